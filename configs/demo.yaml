@@ -1,0 +1,16 @@
+# `make demo`: QLoRA on the synthetic text-to-SQL sample that ships with the package.
+model_name: HuggingFaceTB/SmolLM2-135M-Instruct
+dataset: fsdp_qlora/samples/sql_train.jsonl
+eval_dataset: fsdp_qlora/samples/sql_eval.jsonl
+prompt_column: prompt
+completion_column: completion
+train_type: qlora
+lora_rank: 16
+lora_alpha: 32
+lr: 1.0e-3
+lr_scheduler: cosine
+batch_size: 4
+total_batch_size: 8
+max_steps: 20
+use_gradient_checkpointing: false
+output_dir: output/demo
