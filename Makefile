@@ -28,7 +28,7 @@ test-slow: .venv/installed
 	$(ON_CPU) $(NBDEV_TEST) --flags slow
 
 test-gpu: .venv/installed
-	$(QUIET) nbdev_test --n_workers 0 --flags gpu --path nbs/tests/gpu.ipynb
+	grep -rl --include='*.ipynb' --exclude-dir='.*' '"#| gpu' nbs | $(QUIET) xargs -n 1 nbdev_test --flags gpu --path
 
 # Deleting the exported modules first catches any whose notebook is gone.
 export: .venv/installed

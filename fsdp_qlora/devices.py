@@ -7,6 +7,7 @@ __all__ = ['device_type', 'current_device', 'backend', 'peak_memory', 'Precision
            'mesh_shape', 'make_mesh', 'local', 'local_slices', 'derive_seed']
 
 # %% ../nbs/0_basics/03_devices.ipynb #38ff35e3
+import os
 import resource
 import sys
 from dataclasses import dataclass
@@ -23,8 +24,9 @@ from .errors import UserError
 
 # %% ../nbs/0_basics/03_devices.ipynb #5631549f
 def device_type() -> str:
-    "`cuda` on a machine with GPUs, otherwise `cpu`."
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    "`cuda` on a machine with GPUs, unless they are hidden; otherwise `cpu`."
+    # Torch reads this variable once. We look each time, so that a notebook can hide the GPUs after its imports.
+    return "cuda" if os.environ.get("CUDA_VISIBLE_DEVICES") != "" and torch.cuda.is_available() else "cpu"
 
 
 def current_device() -> torch.device:

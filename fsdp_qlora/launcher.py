@@ -102,7 +102,7 @@ _PRELOAD = [
 @atexit.register
 def _stop_fork_server() -> None:
     # Left alone it outlives us, by seconds if it is still importing.
-    if pid := getattr(forkserver._forkserver, "_forkserver_pid", None):  # type: ignore[attr-defined]
+    if pid := getattr(forkserver._forkserver, "_forkserver_pid", None):
         with suppress(ProcessLookupError, ChildProcessError):
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)

@@ -85,7 +85,7 @@ def _to_record(row: Any, settings: DataSettings) -> Record:
         return Pair(_text_field(row, settings.prompt_column), _text_field(row, settings.completion_column))
     if "input_ids" not in row:
         raise UserError(f"the fields are {', '.join(row)}. Name two with --prompt_column and --completion_column.")
-    ids, labels = row["input_ids"], row.get("labels", row["input_ids"])
+    ids, labels = row["input_ids"], row["labels" if "labels" in row else "input_ids"]
     if not all(isinstance(values, list) and all(type(value) is int for value in values) for values in (ids, labels)):
         raise UserError("input_ids and labels must be lists of whole numbers.")
     if len(labels) != len(ids):

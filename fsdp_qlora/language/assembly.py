@@ -6,7 +6,7 @@
 __all__ = ['Blueprint', 'draft', 'with_weights', 'build_empty', 'load_model', 'check_length']
 
 # %% ../../nbs/5_language/01_assembly.ipynb #d6806319
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -55,7 +55,7 @@ def with_weights(plan: Blueprint) -> Blueprint:
     "The blueprint with each weight found, downloaded if need be, and checked."
     files = fetch_weight_files(plan.settings.model_name)
     sources = match_weights(build_skeleton(plan.folder, plan.precision.compute), files)
-    return Blueprint(**vars(plan) | {"sources": sources})
+    return replace(plan, sources=sources)
 
 # %% ../../nbs/5_language/01_assembly.ipynb #4bddff55
 def build_empty(plan: Blueprint) -> LanguageModel:

@@ -10,7 +10,7 @@ __all__ = ['GROUP', 'Parts', 'Quantizer', 'NF4', 'HQQ', 'choose_quantizer', 'Qua
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import bitsandbytes  # noqa: F401 (importing it registers torch.ops.bitsandbytes)
+import bitsandbytes  # Importing it registers torch.ops.bitsandbytes.
 import torch
 import torch.nn.functional as F
 from hqq.core.optimize import optimize_weights_proximal_legacy_step

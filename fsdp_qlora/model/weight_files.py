@@ -134,7 +134,7 @@ def match_weights(model: PreTrainedModel, files: list[Path]) -> dict[str, Stored
     aliases: dict[Tensor, list[str]] = {}
     for name, tensor in model.state_dict(keep_vars=True).items():
         aliases.setdefault(tensor, []).append(name)
-    sources = {}
+    sources: dict[str, StoredTensor] = {}
     for tensor, names in aliases.items():
         if not (found := [stored.pop(name) for name in names if name in stored]):
             raise UserError(f"The weight {names[0]} is missing from {files[0].parent}. Is the checkpoint complete?")

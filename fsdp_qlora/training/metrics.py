@@ -87,7 +87,7 @@ def check_loggers(settings: LogSettings) -> None:
 def _to_wandb(settings: LogSettings, folder: Path, config: dict[str, Any]) -> Iterator[Logger]:
     import wandb
 
-    names = {
+    names: dict[str, Any] = {
         "project": settings.project_name,
         "name": settings.name,
         "group": settings.group,

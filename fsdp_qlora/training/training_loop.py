@@ -131,7 +131,7 @@ class Trainer:
                 warn(f"step {index + 1} was skipped: its gradient is not finite.")
             if skipped > 0.05 * self.schedule.steps:
                 raise UserError(
-                    f"Stopped at step {index + 1}: over 5% of the run's steps had a loss or gradient that is not finite. "
+                    f"Stopped at step {index + 1}: over 5% of the run's steps had a gradient that is not finite. "
                     "Lower --lr, add --apply_gradient_clipping, or leave fp16 for another --precision."
                 )
 

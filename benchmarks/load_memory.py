@@ -1,0 +1,47 @@
+"""Each rank's peak memory while two ranks load a 7B model in NF4, against its share of the quantized model."""
+
+import argparse
+import time
+from pathlib import Path
+
+import large_checkpoint
+import torch.distributed as dist
+
+from fsdp_qlora import launch
+from fsdp_qlora.config import LoraSettings, ModelSettings, OptimizerSettings, ShardingSettings
+from fsdp_qlora.data.batches import Step, collate
+from fsdp_qlora.data.records import Tokens
+from fsdp_qlora.devices import make_mesh
+from fsdp_qlora.language.assembly import Blueprint, draft, load_model, with_weights
+from fsdp_qlora.training.optimizers import Updater
+from fsdp_qlora.training.schedules import Schedule
+from fsdp_qlora.training.training_loop import Accumulation, Trainer
+
+
+def load_and_step(plan: Blueprint) -> str:
+    mesh, start = make_mesh((1, 2)), time.perf_counter()
+    with large_checkpoint.watching_memory() as samples:
+        model = load_model(plan, mesh, ShardingSettings(), seed=0, progress=False)
+    seconds, idle, peak = time.perf_counter() - start, samples[0], max(samples) - samples[0]
+    share = sum(p.numel() * p.element_size() for p in model.parameters() if not p.requires_grad) / 2
+
+    trainer = Trainer(Accumulation(model), Updater(model, OptimizerSettings()), Schedule("constant", 2e-4, 1), seed=0)
+    ids = list(range(100 * dist.get_rank(), 100 * dist.get_rank() + 32))
+    with large_checkpoint.watching_memory() as samples:
+        loss, norm = trainer.take_step(0, Step([collate([Tokens(ids, ids)])], {"loss": 62}, 64))
+    sizes = " | ".join(f"{size / 2**30:.2f} GiB" for size in (share, peak))
+    step = f"loss {loss:.2f}, norm {norm:.2f}, peak {(max(samples) - idle) / 2**30:.2f} GiB"
+    return f"| {dist.get_rank()} | {sizes} | {peak / share:.2f} | {seconds:.0f} s | {step} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where to keep the 13.5 GB checkpoint")
+    folder = parser.parse_args().folder
+    large_checkpoint.write_checkpoint(folder)
+    plan = with_weights(draft(ModelSettings(str(folder)), LoraSettings(lora_rank=16)))
+    print(*launch(load_and_step, plan, ranks=2), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
