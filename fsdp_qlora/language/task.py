@@ -20,7 +20,7 @@ from ..config import Settings
 from ..data.batches import Batches
 from ..data.records import NAMED_SETS, read_records
 from ..data.tokens import load_tokenizer, write_tokens
-from ..devices import device_type, make_mesh, mesh_shape
+from ..devices import device_type, keep_freed_memory, make_mesh, mesh_shape
 from ..errors import warn
 from .assembly import Blueprint, check_length, draft, load_model, with_weights
 from .saving import save_adapter, save_weights
@@ -160,6 +160,7 @@ def run_job(job: Job) -> None:
     )
     if rank == 0:
         print(f"{to_yaml(settings)}\n{model.model}\n" * settings.output.verbose + summary(job, model, held), flush=True)
+    keep_freed_memory()
     if device_type() == "cuda":
         rehearse(trainer, job.batches.heaviest_step())
 

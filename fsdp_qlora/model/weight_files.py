@@ -8,12 +8,14 @@ __all__ = ['fetch', 'fetch_weight_files', 'StoredTensor', 'list_tensors', 'match
 # %% ../../nbs/1_model/03_weight_files.ipynb #5ff9fe71
 import json
 import struct
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+from huggingface_hub.utils import disable_progress_bars
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 from transformers import PreTrainedModel
@@ -32,7 +34,8 @@ def fetch(model_name: str, patterns: list[str] = _SMALL_FILES) -> Path:
     if Path(model_name).expanduser().is_dir():
         return Path(model_name).expanduser().resolve()
     try:
-        return Path(snapshot_download(model_name, allow_patterns=patterns, ignore_patterns="*/*"))
+        with disable_progress_bars() if patterns is _SMALL_FILES else nullcontext():
+            return Path(snapshot_download(model_name, allow_patterns=patterns, ignore_patterns="*/*"))
     except GatedRepoError:
         raise UserError(f"{model_name} is gated. Accept its terms on the Hub, then run `hf auth login`.") from None
     except (RepositoryNotFoundError, HFValidationError):
