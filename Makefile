@@ -4,8 +4,9 @@ export PATH := $(BIN):$(PATH)
 
 # Tests run on CPU processes wherever they are started, one thread each, and report to nobody.
 QUIET := HF_HUB_DISABLE_TELEMETRY=1 WANDB_MODE=offline WANDB_ERROR_REPORTING=false AWS_EC2_METADATA_DISABLED=true
-NBDEV_TEST := $(QUIET) OMP_NUM_THREADS=1 nbdev_test --n_workers 2 --timing
-ON_CPU := CUDA_VISIBLE_DEVICES=
+QUIET += FSDP_QLORA_CACHE=$(CURDIR)/.venv/test_cache
+NBDEV_TEST := rm -rf .venv/test_cache && $(QUIET) OMP_NUM_THREADS=1 nbdev_test --n_workers 2 --timing
+ON_CPU := export CUDA_VISIBLE_DEVICES=
 
 .PHONY: demo test test-slow test-gpu sync lint export docs lab
 
@@ -21,11 +22,11 @@ demo: .venv/installed
 	    --world_size $$($(BIN)/python -c 'import torch; print(min(2, torch.cuda.device_count() or 2))')
 
 test: sync lint
-	$(ON_CPU) HF_HUB_OFFLINE=1 $(NBDEV_TEST)
+	$(ON_CPU) HF_HUB_OFFLINE=1 && $(NBDEV_TEST)
 	@echo "$$(find nbs -name '*.ipynb' -not -path '*/.*' | wc -l) passed, 0 failed"
 
 test-slow: .venv/installed
-	$(ON_CPU) $(NBDEV_TEST) --flags slow
+	$(ON_CPU) && $(NBDEV_TEST) --flags slow
 
 test-gpu: .venv/installed
 	grep -rl --include='*.ipynb' --exclude-dir='.*' '"#| gpu' nbs | $(QUIET) xargs -n 1 nbdev_test --flags gpu --path

@@ -2,8 +2,6 @@
 model_name: HuggingFaceTB/SmolLM2-135M-Instruct
 dataset: fsdp_qlora/samples/sql_train.jsonl
 eval_dataset: fsdp_qlora/samples/sql_eval.jsonl
-prompt_column: prompt
-completion_column: completion
 train_type: qlora
 lora_rank: 16
 lora_alpha: 32

@@ -6,11 +6,17 @@ __version__ = "0.1.0"
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/7_commands/10_package.ipynb #eef67267
+# %% ../nbs/7_commands/10_package.ipynb #50700d01
 from importlib import import_module
 from typing import Any
 
-_HOMES = {"train": "commands.train", "Run": "training.run_folder", "launch": "launcher", "UserError": "errors"}
+_HOMES = {
+    "train": "commands.train",
+    "preview": "commands.preview",
+    "Run": "training.run_folder",
+    "launch": "launcher",
+    "UserError": "errors",
+}
 __all__ = list(_HOMES)
 
 

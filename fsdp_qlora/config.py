@@ -6,7 +6,8 @@
 __all__ = ['TrainType', 'PrecisionMode', 'Strategy', 'ModelSettings', 'LoraSettings', 'DataSettings', 'BatchSettings',
            'OptimizerSettings', 'ShardingSettings', 'LaunchSettings', 'OutputSettings', 'LogSettings', 'Settings']
 
-# %% ../nbs/0_basics/01_config.ipynb #773b3d1d
+# %% ../nbs/0_basics/01_config.ipynb #5926426e
+import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -76,25 +77,48 @@ class LoraSettings:
         if self.lora_alpha <= 0:
             raise UserError(f"--lora_alpha must be above 0, not {self.lora_alpha}.")
 
-# %% ../nbs/0_basics/01_config.ipynb #b0cd416b
+# %% ../nbs/0_basics/01_config.ipynb #6392bcbb
 @dataclass(frozen=True)
 class DataSettings:
     "Data"
 
-    dataset: str = "alpaca_sample"  # A JSONL file, a Hub name, or alpaca, alpaca_sample, guanaco, sql, orca_math, dummy
-    eval_dataset: str | None = None  # Held-out records, whose loss is measured before and after training
-    dataset_samples: int | None = None  # Train on only the first so many records
+    dataset: tuple[str, ...] = ("alpaca_sample",)  # Files, folders, patterns, Hub names, module:function or named sets
+    dataset_weights: tuple[float, ...] | None = None  # Each source's share of the records. Default: by its size
+    dataset_args: tuple[str, ...] = ()  # key=value arguments for a source that is a function
+    dataset_samples: int | None = None  # Train on only the first so many records of each source
+    eval_dataset: tuple[str, ...] = ()  # Held-out sources, each as SOURCE or NAME=SOURCE
+    eval_split: float = 0.0  # Hold out this share of the training data instead
     prompt_column: str | None = None  # The field that holds the prompt
+    prompt_template: str | None = None  # A prompt made of several fields, such as '{schema}\n{question}\n'
     completion_column: str | None = None  # The field that holds the answer to learn
-    context_length: int = 512  # Records are cut to this many tokens
+    chat_template: str | None = None  # A Jinja file, or a model whose template to use. Default: the model's own
+    train_on_prompt: bool = False  # Learn every token, not only the answers
+    context_length: int = 512  # Records are cut, and plain text is split, to this many tokens
+    encoding: str = "utf-8"  # The encoding of the data files
+    skip_bad_rows: bool = False  # Count and leave out rows that cannot be used, instead of stopping
 
     def __post_init__(self) -> None:
         _at_least(self, 1, "dataset_samples")
         _at_least(self, 2, "context_length")
-        if (self.prompt_column is None) != (self.completion_column is None):
+        _fraction(self, "eval_split")
+        if not self.dataset:
+            raise UserError("--dataset is empty.")
+        if self.prompt_column and self.prompt_template:
+            raise UserError("--prompt_column and --prompt_template both say what the prompt is. Pass one.")
+        if not self.prompt_template and (self.prompt_column is None) != (self.completion_column is None):
             raise UserError("--prompt_column and --completion_column go together: pass both.")
+        if self.eval_split and self.eval_dataset:
+            raise UserError("--eval_split and --eval_dataset both say what is held out. Pass one.")
+        if (weights := self.dataset_weights) and (len(weights) != len(self.dataset) or min(weights) <= 0):
+            raise UserError(f"--dataset_weights needs one number above 0 for each of the {len(self.dataset)} sources.")
+        if not all("=" in item for item in self.dataset_args):
+            raise UserError("--dataset_args takes key=value pairs, separated by commas.")
+        try:
+            codecs.lookup(self.encoding), "".encode(self.encoding)
+        except LookupError:
+            raise UserError(f"--encoding {self.encoding} is not known. Try cp1252, latin-1 or utf-16.") from None
 
-# %% ../nbs/0_basics/01_config.ipynb #c6c9571e
+# %% ../nbs/0_basics/01_config.ipynb #5b6d3b5e
 @dataclass(frozen=True)
 class BatchSettings:
     "Steps"
@@ -109,6 +133,9 @@ class BatchSettings:
     def __post_init__(self) -> None:
         _at_least(self, 1, "batch_size", "gradient_accumulation_steps", "total_batch_size", "num_epochs", "max_steps")
         _at_least(self, 0, "seed")
+
+    def records_in_step(self, ranks: int) -> int:
+        return self.total_batch_size or self.batch_size * self.gradient_accumulation_steps * ranks
 
 # %% ../nbs/0_basics/01_config.ipynb #d8428894
 @dataclass(frozen=True)
@@ -193,7 +220,7 @@ class LogSettings:
     profile: bool = False  # Write a trace of the first three steps to profile.json, for Perfetto
     profile_memory: bool = False  # On a GPU, write the first three steps' allocations to memory_snapshot.pickle
 
-# %% ../nbs/0_basics/01_config.ipynb #ad8aed26
+# %% ../nbs/0_basics/01_config.ipynb #1330c755
 @dataclass(frozen=True)
 class Settings:
     "The settings of every stage."
@@ -226,6 +253,7 @@ class Settings:
             (["grad_norm"], self.optimizer.apply_gradient_clipping, "without --apply_gradient_clipping"),
             (["reentrant_checkpointing"], self.sharding.use_gradient_checkpointing, "without checkpointing"),
             (["project_name", "name", "group", "entity"], "wandb" in self.log.log_to, "without --log_to wandb"),
+            (["dataset_weights"], len(self.data.dataset) > 1, "with one source"),
             (["low_memory"], False, "here: each rank always loads only its own slice"),
         ]
         values, defaults = self.flat(), Settings().flat()

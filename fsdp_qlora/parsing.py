@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['parse_value', 'read_config', 'unknown_setting', 'parse_settings', 'to_yaml']
 
-# %% ../nbs/0_basics/02_parsing.ipynb #059e4316
+# %% ../nbs/0_basics/02_parsing.ipynb #da9f1b5a
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -41,7 +42,19 @@ def _parse_scalar(name: str, kind: Any, text: str) -> Any:
         raise UserError(f"--{name} must be {wanted}, not {text!r}.")
     return choices[text.lower()]
 
-# %% ../nbs/0_basics/02_parsing.ipynb #170c02a0
+# %% ../nbs/0_basics/02_parsing.ipynb #0f57db02
+def _items(value: Any) -> list[Any]:
+    if value is None or value in ("", "none", "null", "~"):
+        return []
+    if isinstance(value, Mapping):
+        return [
+            f"{k}={v if isinstance(v, str | os.PathLike) else json.dumps(v, default=str)}" for k, v in value.items()
+        ]
+    if isinstance(value, str) and not os.path.exists(value):
+        return [item.strip() for item in value.split(",")]
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def parse_value(name: str, kind: Any, value: Any) -> Any:
     "`value` as an instance of the type `kind`, or an error that names the flag."
     if isinstance(kind, UnionType):
@@ -50,10 +63,7 @@ def parse_value(name: str, kind: Any, value: Any) -> Any:
             return None
         (kind,) = set(get_args(kind)) - {NoneType}
     if get_origin(kind) is tuple:
-        items = value.split(",") if isinstance(value, str) else value
-        if not isinstance(items, list | tuple) or not items:
-            raise UserError(f"--{name} needs a list, or values separated by commas.")
-        return tuple(parse_value(name, get_args(kind)[0], i.strip() if isinstance(i, str) else i) for i in items)
+        return tuple(parse_value(name, get_args(kind)[0], item) for item in _items(value))
     if not isinstance(value, str | int | float | os.PathLike) or value == "":
         raise UserError(f"--{name} needs one value, not {'nothing' if not value else 'a ' + type(value).__name__}.")
     return _parse_scalar(name, kind, str(value))

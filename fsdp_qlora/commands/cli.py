@@ -5,23 +5,25 @@
 # %% auto #0
 __all__ = ['describe_flags', 'parse_command', 'main']
 
-# %% ../../nbs/7_commands/08_cli.ipynb #36204cf1
+# %% ../../nbs/7_commands/08_cli.ipynb #c78cb682
 import json
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from fastcore.docments import docments
 
+from .preview import preview
 from .train import train
 from ..config import Settings
 from ..errors import UserError
 from ..parsing import unknown_setting
 
-# %% ../../nbs/7_commands/08_cli.ipynb #71a28628
+# %% ../../nbs/7_commands/08_cli.ipynb #5afa2f85
 def describe_flags(stage: Any) -> dict[str, tuple[str, str]]:
     "For each setting of a stage: what its value looks like, and its help."
     described = {}
@@ -30,11 +32,51 @@ def describe_flags(stage: Any) -> dict[str, tuple[str, str]]:
         item = get_args(kind)[0] if get_origin(kind) is tuple else kind
         shape = "|".join(map(str, get_args(item))) if get_origin(item) is Literal else "X"
         shown = ",".join(default) if isinstance(default, tuple) else str(default).lower()
-        help_text = f"{comment}." if default in (None, "") else f"{comment}. Default: {shown}."
+        help_text = f"{comment}." if default in (None, "", ()) else f"{comment}. Default: {shown}."
         described[name] = ("true|false" if kind is bool else shape, help_text)
     return described
 
-# %% ../../nbs/7_commands/08_cli.ipynb #1ac66220
+# %% ../../nbs/7_commands/08_cli.ipynb #93b046dd
+def _train(as_json: bool, flags: dict[str, Any]) -> None:
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        run = train(**flags)
+    if os.environ.get("RANK", "0") != "0":
+        return
+    if as_json:
+        latest = {name: value for line in run.metrics for name, value in line.items()}
+        print(json.dumps({"output_dir": str(run.folder), **latest}))
+        return
+    if held_out := run.values("eval_loss"):
+        print(f"Held-out loss: {held_out[0]:.4f} before, {held_out[-1]:.4f} after")
+    print(f"The run is in {run.folder}")
+
+
+def _preview(as_json: bool, flags: dict[str, Any]) -> None:
+    with redirect_stdout(sys.stderr):
+        shown = preview(**flags)
+    if not as_json:
+        print(shown.text(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+        return
+    print(shown.counts(), file=sys.stderr)
+    for record in shown.records():
+        print(json.dumps(record))
+
+# %% ../../nbs/7_commands/08_cli.ipynb #043f1b18
+@dataclass(frozen=True)
+class _Command:
+    run: Callable[[bool, dict[str, Any]], None]
+    summary: str
+    usage: str
+    json: str
+
+
+_DATA = "--model_name MODEL --dataset DATA"
+_COMMANDS = {
+    "train": _Command(_train, "fine-tune a model", _DATA, "the folder and the last metrics"),
+    "preview": _Command(_preview, "show the data as the model will see it", _DATA, "a line for each record"),
+}
+
+# %% ../../nbs/7_commands/08_cli.ipynb #1ae0e3b7
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -43,23 +85,23 @@ class _Parser(ArgumentParser):
 def _make_parser() -> ArgumentParser:
     parser = _Parser(prog="fsdp_qlora", description="Train a model that is too big for your GPUs.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    command = commands.add_parser(
-        "train",
-        help="fine-tune a model",
-        usage="fsdp_qlora train --model_name MODEL --dataset DATA [flags]",
-        description="Flags take _ or -. A true/false flag may stand bare for true. Lists are comma-separated.",
-        argument_default=SUPPRESS,
-        allow_abbrev=False,
-    )
-    command.add_argument(
-        "--config", metavar="FILE", help="A YAML file with the flags' names as keys. Flags override it."
-    )
-    command.add_argument("--json", action="store_true", help="Print only JSON on stdout: the folder and last metrics.")
-    for stage in Settings().stages().values():
-        group = command.add_argument_group(stage.__doc__)
-        for name, (shape, help_text) in describe_flags(stage).items():
-            bare: dict[str, Any] = {"nargs": "?", "const": "true"} if shape == "true|false" else {}
-            group.add_argument(f"--{name}", metavar=shape, help=help_text.replace("%", "%%"), **bare)
+    stages = {stage.__doc__: describe_flags(stage) for stage in Settings().stages().values()}
+    for command_name, command in _COMMANDS.items():
+        subparser = commands.add_parser(
+            command_name,
+            help=command.summary,
+            usage=f"fsdp_qlora {command_name} {command.usage} [flags]",
+            description="Flags take _ or -. A true/false flag may stand bare for true. Lists are comma-separated.",
+            argument_default=SUPPRESS,
+            allow_abbrev=False,
+        )
+        subparser.add_argument("--config", metavar="FILE", help="A YAML file of flags. Those given here override it.")
+        subparser.add_argument("--json", action="store_true", help=f"Print only JSON on stdout: {command.json}.")
+        for title, flags in stages.items():
+            group = subparser.add_argument_group(title)
+            for name, (shape, help_text) in flags.items():
+                bare: dict[str, Any] = {"nargs": "?", "const": "true"} if shape == "true|false" else {}
+                group.add_argument(f"--{name}", metavar=shape, help=help_text.replace("%", "%%"), **bare)
     return parser
 
 # %% ../../nbs/7_commands/08_cli.ipynb #fcf48c58
@@ -77,27 +119,15 @@ def parse_command(words: Sequence[str]) -> dict[str, Any]:
         raise UserError(f"{extra[0]!r} belongs to no flag. Separate the items of a list with commas, not spaces.")
     return vars(arguments)
 
-# %% ../../nbs/7_commands/08_cli.ipynb #072129b5
-def _train(as_json: bool, flags: dict[str, Any]) -> None:
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        run = train(**flags)
-    if os.environ.get("RANK", "0") != "0":
-        return
-    if as_json:
-        latest = {name: value for line in run.metrics for name, value in line.items()}
-        print(json.dumps({"output_dir": str(run.folder), **latest}))
-        return
-    if held_out := run.values("eval_loss"):
-        print(f"Held-out loss: {held_out[0]:.4f} before, {held_out[-1]:.4f} after")
-    print(f"The run is in {run.folder}")
-
-
+# %% ../../nbs/7_commands/08_cli.ipynb #8379c67e
 def main(words: Sequence[str] | None = None) -> int:
     "Run a command line, and return its exit status."
     try:
         flags = parse_command(sys.argv[1:] if words is None else words)
-        del flags["command"]
-        _train(flags.pop("json", False), flags)
+        _COMMANDS[flags.pop("command")].run(flags.pop("json", False), flags)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has seen enough. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -5,24 +5,19 @@
 # %% auto #0
 __all__ = ['train']
 
-# %% ../../nbs/7_commands/01_train.ipynb #0f6d9f7b
+# %% ../../nbs/7_commands/01_train.ipynb #30c328bc
 import os
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from ..errors import UserError
-from ..parsing import parse_settings
+from .arguments import read_settings
 
 if TYPE_CHECKING:
     from fsdp_qlora.training.run_folder import Run
 
-# %% ../../nbs/7_commands/01_train.ipynb #ffbbd62a
+# %% ../../nbs/7_commands/01_train.ipynb #a7cbdc04
 def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
     "Train with the settings in the YAML file `config`, overridden by `flags`, and return the run."
-    settings = parse_settings(flags, config)
-    if not settings.model.model_name:
-        raise UserError("--model_name is required: a name on the Hugging Face Hub, or a folder.")
+    settings = read_settings(config, flags)
 
     from fsdp_qlora.launcher import launch, warm_up
 
@@ -31,7 +26,6 @@ def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
     from fsdp_qlora.language.task import prepare, run_job
     from fsdp_qlora.training.run_folder import Run
 
-    with TemporaryDirectory(prefix="fsdp_qlora-") as scratch:
-        job = prepare(settings, Path(scratch))
-        launch(run_job, job, ranks=settings.launch)
+    job = prepare(settings)
+    launch(run_job, job, ranks=settings.launch)
     return Run(job.folder)

@@ -24,12 +24,12 @@ from transformers.core_model_loading import WeightConverter, WeightRenaming, dot
 
 from ..errors import UserError, warn
 
-# %% ../../nbs/1_model/03_weight_files.ipynb #a26c3a8a
+# %% ../../nbs/1_model/03_weight_files.ipynb #8849d782
 _SINGLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model"]
 
 
-def fetch(model_name: str, patterns: list[str] = _SMALL_FILES) -> Path:
+def fetch(model_name: str, patterns: list[str] = _SMALL_FILES, flag: str = "--model_name") -> Path:
     "The model's folder, after downloading the files that match `patterns` if the model is on the Hub."
     if Path(model_name).expanduser().is_dir():
         return Path(model_name).expanduser().resolve()
@@ -40,12 +40,12 @@ def fetch(model_name: str, patterns: list[str] = _SMALL_FILES) -> Path:
         raise UserError(f"{model_name} is gated. Accept its terms on the Hub, then run `hf auth login`.") from None
     except (RepositoryNotFoundError, HFValidationError):
         raise UserError(
-            f"--model_name {model_name} is neither a folder nor a model on the Hub. "
+            f"{flag} {model_name} is neither a folder nor a model on the Hub. "
             "Check the spelling; for a private model, run `hf auth login`."
         ) from None
     except OSError as error:
         reason = str(error).strip().splitlines()[0]
-        raise UserError(f"--model_name {model_name} is not a folder, and cannot be downloaded: {reason}") from None
+        raise UserError(f"{flag} {model_name} is not a folder, and cannot be downloaded: {reason}") from None
 
 # %% ../../nbs/1_model/03_weight_files.ipynb #878da9c8
 def fetch_weight_files(model_name: str) -> list[Path]:
