@@ -77,7 +77,7 @@ class LoraSettings:
         if self.lora_alpha <= 0:
             raise UserError(f"--lora_alpha must be above 0, not {self.lora_alpha}.")
 
-# %% ../nbs/0_basics/01_config.ipynb #6392bcbb
+# %% ../nbs/0_basics/01_config.ipynb #147e8efa
 @dataclass(frozen=True)
 class DataSettings:
     "Data"
@@ -107,6 +107,8 @@ class DataSettings:
             raise UserError("--prompt_column and --prompt_template both say what the prompt is. Pass one.")
         if not self.prompt_template and (self.prompt_column is None) != (self.completion_column is None):
             raise UserError("--prompt_column and --completion_column go together: pass both.")
+        if self.prompt_column and self.prompt_column == self.completion_column:
+            raise UserError("--prompt_column and --completion_column name the same field.")
         if self.eval_split and self.eval_dataset:
             raise UserError("--eval_split and --eval_dataset both say what is held out. Pass one.")
         if (weights := self.dataset_weights) and (len(weights) != len(self.dataset) or min(weights) <= 0):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Result', 'count_ranks', 'warm_up', 'RankError', 'launch']
 
-# %% ../nbs/0_basics/04_launcher.ipynb #50b29d42
+# %% ../nbs/0_basics/04_launcher.ipynb #1e8c97ed
 import atexit
 import io
 import logging
@@ -38,7 +38,7 @@ from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 from tqdm import tqdm
 
 from .config import LaunchSettings
-from .devices import backend, current_device, device_type
+from .devices import backend, device_type, wait_for_all
 from .errors import UserError
 
 # %% ../nbs/0_basics/04_launcher.ipynb #04d0f236
@@ -76,14 +76,12 @@ def count_ranks(settings: LaunchSettings) -> tuple[int, int]:
         )
     return ranks, ranks
 
-# %% ../nbs/0_basics/04_launcher.ipynb #f44bb314
+# %% ../nbs/0_basics/04_launcher.ipynb #db45af6d
 def _join_group() -> None:
     if device_type() == "cuda":
         # Slurm may show each task only its own GPU.
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
-        dist.init_process_group(backend(), device_id=current_device())
-        return
-    if "OMP_NUM_THREADS" not in os.environ:
+    elif "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(1, torch.get_num_threads() // int(os.environ["LOCAL_WORLD_SIZE"])))
     dist.init_process_group(backend())
 
@@ -203,7 +201,7 @@ def _save(value: Any, path: Path) -> None:
     with path.open("wb") as file:
         _Pickler(file).dump(value)
 
-# %% ../nbs/0_basics/04_launcher.ipynb #6829e08b
+# %% ../nbs/0_basics/04_launcher.ipynb #f281f790
 class RankError(RuntimeError):
     "A rank raised an exception. The message holds its traceback."
 
@@ -230,7 +228,7 @@ def _rank_main(folder: Path, environment: dict[str, str], output: Connection) ->
         function, arguments = cloudpickle.loads((folder / "call").read_bytes())
         _join_group()
         _save(function(*arguments), folder / rank)
-        dist.barrier()
+        wait_for_all()
         dist.destroy_process_group()
     except BaseException as error:
         report = error if isinstance(error, UserError) else RankError(f"Rank {rank} failed.\n{traceback.format_exc()}")
@@ -253,18 +251,25 @@ def _first_error(failed: ChildFailedError, folder: Path) -> Exception:
     cause = failure.signal_name() if failure.exitcode < 0 else f"exit code {failure.exitcode}"
     return RankError(f"Rank {rank} died with {cause}.")
 
-# %% ../nbs/0_basics/04_launcher.ipynb #80601c24
+# %% ../nbs/0_basics/04_launcher.ipynb #fb835beb
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class _Timed:
+class _Call:
     function: Callable[..., Any]
-    seconds: float
+    seconds: float | None
 
     def __call__(self, *arguments: Any) -> Any:
-        signal.setitimer(signal.ITIMER_REAL, self.seconds)  # SIGALRM ends a rank even inside a collective.
-        return self.function(*arguments)
+        if self.seconds:
+            signal.setitimer(signal.ITIMER_REAL, self.seconds)  # SIGALRM ends a rank even inside a collective.
+        try:
+            return self.function(*arguments)
+        except torch.OutOfMemoryError as error:
+            raise UserError(
+                f"Rank {dist.get_rank()} ran out of GPU memory ({'. '.join(str(error).split('. ')[1:3])}). Try a lower "
+                "--batch_size or --context_length, --use_activation_cpu_offload, --use_cpu_offload, or more GPUs."
+            ) from None
 
 
 def _start_ranks(function: Callable[..., Result], arguments: tuple[Any, ...], settings: LaunchSettings) -> list[Result]:
@@ -299,13 +304,13 @@ def _start_ranks(function: Callable[..., Result], arguments: tuple[Any, ...], se
             raise (KeyboardInterrupt() if stop.sigval == signal.SIGINT else SystemExit(128 + stop.sigval)) from None
         return [cloudpickle.loads((folder / str(rank)).read_bytes()) for rank in range(ranks)]
 
-# %% ../nbs/0_basics/04_launcher.ipynb #0ecb93f7
+# %% ../nbs/0_basics/04_launcher.ipynb #59ccef58
 def launch(
     function: Callable[..., Result], *arguments: Any, ranks: int | LaunchSettings, timeout: float | None = None
 ) -> list[Result]:
     "Call `function(*arguments)` on each rank and return the results. Inside torchrun or srun: on this rank alone."
     settings = ranks if isinstance(ranks, LaunchSettings) else LaunchSettings(ranks)
-    call = _Timed(function, timeout) if timeout else function
+    call = _Call(function, timeout)
     if not (job := _outer_job(settings)):
         return _start_ranks(call, arguments, settings)
     if not dist.is_initialized():

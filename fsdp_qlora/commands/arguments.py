@@ -15,7 +15,7 @@ from ..data.cache import spool
 from ..errors import UserError
 from ..parsing import parse_settings
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #031a502c
+# %% ../../nbs/7_commands/00_arguments.ipynb #8e6551f5
 def _as_sources(value: Any, nested: bool = False) -> Any:
     if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
         return value
@@ -24,7 +24,9 @@ def _as_sources(value: Any, nested: bool = False) -> Any:
     if isinstance(value, list | tuple) and not nested and not any(isinstance(item, Mapping) for item in value):
         return [_as_sources(source, nested=True) for source in value]
     if hasattr(value, "to_dict") and hasattr(value, "iloc"):  # Iterating over a DataFrame gives its column names.
-        value = value.to_dict("records")
+        value = [
+            {k: v for k, v in row.items() if not (isinstance(v, float) and v != v)} for row in value.to_dict("records")
+        ]
     elif hasattr(value, "features"):
         from fsdp_qlora.data.files import from_arrow
 

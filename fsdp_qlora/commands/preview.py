@@ -5,19 +5,22 @@
 # %% auto #0
 __all__ = ['preview']
 
-# %% ../../nbs/7_commands/02_preview.ipynb #0451c724
+# %% ../../nbs/7_commands/02_preview.ipynb #97c93a18
 import os
 from typing import TYPE_CHECKING, Any
 
 from .arguments import read_settings
+from ..errors import warn
 
 if TYPE_CHECKING:
     from fsdp_qlora.language.preview import Preview
 
-# %% ../../nbs/7_commands/02_preview.ipynb #cd1b2f66
+# %% ../../nbs/7_commands/02_preview.ipynb #058149a6
 def preview(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Preview":
     "The data that `train` would see with the same arguments."
     settings = read_settings(config, flags)
+    for sentence in settings.ignored():
+        warn(sentence)
 
     from fsdp_qlora.language.datasets import load_data
     from fsdp_qlora.language.preview import Preview

@@ -79,7 +79,7 @@ class Step:
     denominators: dict[str, float]
     tokens: int
 
-# %% ../../nbs/3_data/11_batches.ipynb #f68efcf1
+# %% ../../nbs/3_data/11_batches.ipynb #053f7e7d
 @dataclass(frozen=True)
 class Batches:
     "The steps of a run over `data`, for any rank."
@@ -120,10 +120,11 @@ class Batches:
         return Step(passes, {"loss": sum(int(part.target_counts[number]) for part, number in records)}, sum(lengths))
 
     def heaviest_step(self) -> Step:
-        "A made-up step whose pass is at least as large as any real one, for trying the memory."
+        "A made-up step with passes as large as any real one: two of them, if a real step may accumulate."
         lengths = self.data.longest(self.total_batch_size)
         tokens, longest = ceiling(lengths, self.ranks, self.budget, self.padded), lengths[-1]
         sizes = [min(longest, tokens - start) for start in range(0, tokens, longest)]
         if self.padded:  # Rows are all as long as the longest, so we round their number up.
             sizes = [longest] * len(sizes)
-        return Step([collate([Tokens([0] * size, [0] * size) for size in sizes])], {"loss": tokens}, tokens)
+        passes = 1 if tokens < self.budget or self.total_batch_size <= self.ranks * self.settings.batch_size else 2
+        return Step([collate([Tokens([0] * size, [0] * size) for size in sizes])] * passes, {"loss": tokens}, tokens)

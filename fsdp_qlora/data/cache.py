@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['cache_folder', 'unfinished_file', 'spool']
 
-# %% ../../nbs/3_data/05_cache.ipynb #c673e8de
+# %% ../../nbs/3_data/05_cache.ipynb #8ad73c4c
 import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -38,14 +40,14 @@ def unfinished_file() -> Iterator[Path]:
     finally:
         path.unlink(missing_ok=True)
 
-# %% ../../nbs/3_data/05_cache.ipynb #51403ca0
+# %% ../../nbs/3_data/05_cache.ipynb #c3b30be3
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     # An image in a column that nobody reads does no harm. In one that is read, this is not text, and is refused.
-    return str(value) if type(value).__module__ in ("datetime", "decimal") else {"object": type(value).__name__}
+    return str(value) if isinstance(value, date | time | Decimal) else {"object": type(value).__name__}
 
 
 def spool(rows: Iterable[Any]) -> Path:

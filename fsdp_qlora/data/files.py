@@ -84,24 +84,29 @@ def _json(file: IO[str]) -> Rows:
         yield number, row
         number += 1
 
-# %% ../../nbs/3_data/04_files.ipynb #b9cb8c54
+# %% ../../nbs/3_data/04_files.ipynb #b2762f67
 def _find_header(lines: list[str], separators: str, forms: list[Form]) -> tuple[str, int]:
     "The separator, and the number of rows above the header."
     candidates = []
     for separator in separators:
+        widest = 1
         with suppress(csv.Error):
             for above, cells in enumerate(csv.reader(lines, delimiter=separator)):
                 names = {tidy(cell) for cell in cells} - {""}
                 needs = max((len(form.needs) for form in forms if names >= set(form.needs)), default=0)
+                if needs == 1 and len(names) <= widest > 1:  # A cell that says "text", under another header.
+                    needs = 0
+                widest = max(widest, len(names))
                 plausible = all(len(name) <= 60 for name in names)
                 merit = (needs > 0, len(names) > 1 and plausible, needs, bool(names), -above, len(names))
                 candidates.append((merit, separator, above))
     _, separator, above = max(candidates, key=lambda candidate: candidate[0], default=((), separators[0], 0))
     return separator, above
 
-# %% ../../nbs/3_data/04_files.ipynb #607cf379
+# %% ../../nbs/3_data/04_files.ipynb #51ba3106
 def _split_loosely(line: str, separator: str) -> list[str]:
-    cell = f'(?:"(.*?)"|([^{separator}"][^{separator}]*|"[^"]*"[^{separator}]*)|)[{separator}]'
+    # In "Hi" and "bye" the second mark closes a quotation, so the first did not open a cell.
+    cell = f'(?:"(?![^"]*[^\\s"(]" )(.*?)"|([^{separator}"][^{separator}]*|"[^"]*"[^{separator}]*)|)[{separator}]'
     found = list(re.finditer(cell, line + separator)) if len(line) < 30_000 else []  # The search is quadratic.
     whole = sum(len(match[0]) for match in found) == len(line) + 1
     return [match[2] or (match[1] or "").replace('""', '"') for match in found] if whole else []
@@ -119,14 +124,21 @@ def _cells(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], st
     while True:
         taken.clear()
         try:
-            yield next(reader), None
+            cells = next(reader)
+            tabs = {line.strip().count("\t") for line in taken}
+            merged = separator == "\t" and len(taken) > 1 and tabs == {len(cells) - 1} != {0}  # Each line is a row.
+            yield (
+                ([], "a quotation mark opens a cell that runs on over the next rows. Double it.")
+                if merged
+                else (cells, None)
+            )
         except StopIteration:
             return
         except csv.Error as error:
             cause = TOO_LARGE if "limit" in str(error) else f"its quotation marks do not pair up ({error})."
             yield _split_loosely(taken[0].rstrip("\n"), separator) if len(taken) == 1 else [], cause
 
-# %% ../../nbs/3_data/04_files.ipynb #b13d34ec
+# %% ../../nbs/3_data/04_files.ipynb #bf4521e0
 def _table(file: IO[str], separators: str, forms: list[Form]) -> Rows:
     csv.field_size_limit(MAX_SIZE)
     lines = _lines(file)
@@ -139,9 +151,11 @@ def _table(file: IO[str], separators: str, forms: list[Form]) -> Rows:
             raise UserError(f"row {number}: {fault}")
         if number == above + 1:
             header, names = cells, [tidy(cell) for cell in cells if cell.strip()]
+            while header and not header[-1].strip():
+                header.pop()
             if len(set(names)) < len(names):
                 raise UserError(f"row {number}: two of the columns {', '.join(names)} have the same name.")
-        elif header and cells != header and "".join(cells).strip():
+        elif header and cells[: len(header)] != header and "".join(cells).strip():
             if "".join(cells[len(header) :]).strip():
                 cause = f"it has {len(cells)} cells and the header has {len(header)}."
                 yield number, UserError(f"{cause} Put quotation marks round text that holds {separator!r}.")

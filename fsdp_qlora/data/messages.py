@@ -44,7 +44,7 @@ def _items(value: Any, what: str) -> list[Any]:
     value = unpack(value, what)
     return value if isinstance(value, list) else [] if value is None else [value]
 
-# %% ../../nbs/3_data/02_messages.ipynb #17659fd0
+# %% ../../nbs/3_data/02_messages.ipynb #5c7b860c
 def _function(entry: Any, what: str) -> dict[str, Any]:
     function = entry.get("function") or entry if isinstance(entry, dict) else None
     if not isinstance(function, dict) or not isinstance(function.get("name"), str) or not function["name"]:
@@ -60,7 +60,10 @@ def _tool(entry: Any) -> dict[str, Any]:
 def _call(entry: Any) -> dict[str, Any]:
     function = _function(entry, "a tool call")
     name = function["name"]
-    arguments = unpack(_first(function, "arguments", "parameters", "input"), f"the text of {name}'s arguments")
+    places = ("arguments", "args", "parameters", "input")
+    arguments = unpack(_first(function, *places), f"the text of {name}'s arguments")
+    if arguments is None and (unread := set(function) - {*places, "name", "id", "call_id", "type", "index"}):
+        raise UserError(f"the call to {name} has {min(unread)} but no arguments. Rename that field.")
     if not isinstance(arguments, dict | None):
         raise UserError(f"the arguments of {name} must be an object.")
     call = {"name": name, "arguments": arguments or {}}
@@ -118,10 +121,10 @@ def _link_results(messages: list[Message]) -> None:
             for name in [name for name, value in message.items() if value is None]:
                 del message[name]
 
-# %% ../../nbs/3_data/02_messages.ipynb #f9838331
+# %% ../../nbs/3_data/02_messages.ipynb #80e185af
 def _add_turn(dialogue: Dialogue, turn: Any) -> None:
     fields = tidy_fields(turn, "it")
-    name, weight = _first(fields, "role", "from", "type"), _first(fields, "weight")
+    name, weight = _first(fields, "role", "from", "type"), _first(fields, "weight", "train", "training", "loss_mask")
     if (role := _ROLES.get(tidy(name))) is None:
         raise UserError(f"its role is {name!r}. The known roles are {', '.join(_ROLES)}.")
     if weight not in (None, 0, 1):

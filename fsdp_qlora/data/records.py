@@ -57,7 +57,7 @@ class Tokens:
 Record = Text | Chat | Document | Tokens
 Row = dict[str, Any]
 
-# %% ../../nbs/3_data/03_records.ipynb #9932dba8
+# %% ../../nbs/3_data/03_records.ipynb #32814754
 def answered(prompt: str, answer: str) -> Text:
     "`prompt` and then `answer`, of which only the answer is learned."
     return Text(prompt + answer, ((len(prompt), len(prompt) + len(answer)),) if answer.strip() else ())
@@ -71,12 +71,15 @@ def _optional(row: Row, name: str) -> str:
 def _exchange(row: Row, prompt: str, answer: str, plain_prompt: str) -> Chat:
     system = _optional(row, "system")
     turns = [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
-    return Chat(to_dialogue(turns, system=system), answered(f"{system}\n" * bool(system) + plain_prompt, answer))
+    if (dialogue := to_dialogue(turns, row.get("tools"), system)).tools:
+        return Chat(dialogue)  # Only a template can lay out tools.
+    return Chat(dialogue, answered(f"{system}\n" * bool(system) + plain_prompt, answer))
 
 
 def _pair(prompt_name: str, answer_name: str, row: Row) -> Record:
     prompt, answer = row[prompt_name], row[answer_name]
-    if isinstance(prompt, list) and isinstance(answer, list):  # Each is a list of messages, as TRL has them.
+    if isinstance(prompt, list):  # A list of messages, as TRL has it.
+        answer = answer if isinstance(answer, list) else [{"role": "assistant", "content": answer}]
         unlearned = [turn | {"weight": 0} if isinstance(turn, dict) else turn for turn in prompt]
         return Chat(to_dialogue(unlearned + answer, row.get("tools"), _optional(row, "system")))
     prompt = as_text(prompt, prompt_name)
@@ -102,8 +105,8 @@ def _alpaca(row: Row) -> Record:
     turns = [{"role": "assistant" if number % 2 else "user", "content": text} for number, text in enumerate(texts)]
     return Chat(to_dialogue(turns, system=_optional(row, "system")))
 
-# %% ../../nbs/3_data/03_records.ipynb #38584a3c
-_SLOT = re.compile(r"\{\{|\}\}|\\[nt\\]|\{(\w[\w .-]*)\}")
+# %% ../../nbs/3_data/03_records.ipynb #28cdd8ff
+_SLOT = re.compile(r"\{\{|\}\}|\\[nt\\]|\{([^{}\"\n]+)\}")
 _ESCAPES = {"{{": "{", "}}": "}", "\\n": "\n", "\\t": "\t", "\\\\": "\\"}
 
 

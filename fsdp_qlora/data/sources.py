@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Placed', 'NAMED_SETS', 'SQL_PROMPT', 'Source', 'is_function', 'open_source']
 
-# %% ../../nbs/3_data/06_sources.ipynb #ece7a72d
+# %% ../../nbs/3_data/06_sources.ipynb #c020a174
 import glob
 import hashlib
 import inspect
@@ -23,7 +23,7 @@ from typing import Any
 from unittest.mock import patch
 
 from ..config import DataSettings
-from .cache import spool
+from .cache import cache_folder, spool
 from .files import FORMATS, format_of, from_arrow, read_file
 from .records import Tokens, alpaca_prompt, answered, asked_forms
 from ..errors import UserError
@@ -40,15 +40,26 @@ class Source:
     rows: Callable[[], Placed]
     files: tuple[Path, ...] = ()
 
-# %% ../../nbs/3_data/06_sources.ipynb #7d551abe
-def _find_files(name: str) -> list[Path]:
+# %% ../../nbs/3_data/06_sources.ipynb #e0b262aa
+def _of_split(files: list[Path], folder: Path, held_out: bool) -> list[Path]:
+    def named(*splits: str) -> list[Path]:
+        return [f for f in files if set(splits) & set(re.split(r"[^a-z]+", str(f.relative_to(folder)).lower()))]
+
+    training, others = named("train", "training"), named("validation", "valid", "val", "dev", "eval") or named("test")
+    if not (training and others) or set(training) & set(others):
+        return files
+    return others if held_out else training
+
+
+def _find_files(name: str, held_out: bool) -> list[Path]:
     path = Path(name).expanduser()
     if path.is_file():
         return [path]
     pattern = os.path.join(glob.escape(str(path)), "**") if path.is_dir() else str(path)
     files = sorted(file for file in map(Path, glob.glob(pattern, recursive=True)) if file.is_file())
     if path.is_dir():
-        files = [file for file in files if format_of(file) in FORMATS and not file.name.upper().startswith("README")]
+        files = [file for file in files if format_of(file) in FORMATS and file.stem.upper() != "README"]
+        files = _of_split(files, path, held_out)
         if len(kinds := sorted({format_of(file) for file in files})) != 1:
             advice = f"Choose with a pattern, such as '{name}/*{kinds[0]}'." if kinds else ""
             raise UserError(f"{name} holds {' and '.join(kinds) or 'no data'} files. {advice}".strip())
@@ -66,8 +77,9 @@ def _digest(path: Path) -> str:
 def _from_files(files: list[Path], settings: DataSettings, called: str | None = None) -> Source:
     def rows() -> Placed:
         for path in files:
-            for number, row in read_file(path, "utf-8" if called else settings.encoding, asked_forms(settings)):
-                yield f"{called or path}, row {number}", row
+            ours = path.parent == cache_folder()
+            for number, row in read_file(path, "utf-8" if ours else settings.encoding, asked_forms(settings)):
+                yield f"{called or ('the data given in Python' if ours else path)}, row {number}", row
 
     return Source(" ".join(map(_digest, files)), rows, tuple(files))
 
@@ -164,7 +176,7 @@ def _call(name: str, settings: DataSettings, tokenizer: Any) -> Iterable[Any]:
         raise UserError(f"{name} returned a {type(rows).__name__}. It must return rows: a list of dicts, or a Dataset.")
     return rows
 
-# %% ../../nbs/3_data/06_sources.ipynb #c25ce126
+# %% ../../nbs/3_data/06_sources.ipynb #41755fdf
 def open_source(
     name: str, settings: DataSettings, held_out: bool, seed: int, tokenizer: Any, vocabulary: int
 ) -> Source:
@@ -179,7 +191,7 @@ def open_source(
     if is_function(name):
         rows = islice(_call(name, settings, tokenizer), None if held_out else settings.dataset_samples)
         return _from_files([spool(rows)], settings, called=name)
-    if found := _find_files(name):
+    if found := _find_files(name, held_out):
         return _from_files(found, settings)
     if _HUB.fullmatch(name) and format_of(path) not in FORMATS and not path.parent.is_dir():
         return _from_dataset(name, _load(name, held_out))

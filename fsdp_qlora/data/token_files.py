@@ -152,7 +152,7 @@ def _batches(source: Source, reader: _Reader, limit: int | None) -> Iterator[_Ba
             batch, size = [], 0
     yield batch
 
-# %% ../../nbs/3_data/09_token_files.ipynb #8de4a020
+# %% ../../nbs/3_data/09_token_files.ipynb #f93917fd
 NOTHING_TO_LEARN, ANSWER_CUT_OFF = "with no answer to learn", "with the answer beyond --context_length"
 
 
@@ -166,6 +166,8 @@ def _fit(tokens: Tokens, is_document: bool, context: int, tally: Tally) -> Itera
     elif is_document:
         for start in range(0, len(tokens.labels) - 1, context):
             yield Tokens(tokens.input_ids[start : start + context], tokens.labels[start : start + context])
+        if len(tokens.labels) % context == 1:  # The last token alone would have nothing to be predicted from.
+            yield Tokens(tokens.input_ids[-2:], [IGNORE, tokens.labels[-1]])
     elif not _count_targets(tokens.labels[:context]):
         tally.dropped[ANSWER_CUT_OFF] += 1
     else:

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['absolute', 'with_absolute_paths', 'RunData', 'load_data', 'describe_data', 'tabulate']
 
-# %% ../../nbs/5_language/02_datasets.ipynb #3dba18a7
+# %% ../../nbs/5_language/02_datasets.ipynb #3a008003
 import glob
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -39,12 +40,12 @@ def _by_name(entries: tuple[str, ...]) -> dict[str, str]:
         sources[name if name and name not in sources else f"{name}{number}"] = source
     return sources
 
-# %% ../../nbs/5_language/02_datasets.ipynb #356470df
+# %% ../../nbs/5_language/02_datasets.ipynb #5ed80d65
 def absolute(name: str) -> str:
     "`name` as an absolute path, if it is a path or a pattern that something on disk answers to."
     path = Path(name).expanduser()
     return (
-        str(path.resolve())
+        os.path.abspath(path)
         if name not in NAMED_SETS and (path.exists() or glob.glob(str(path), recursive=True))
         else name
     )
@@ -61,7 +62,7 @@ def with_absolute_paths(settings: DataSettings) -> DataSettings:
         settings, dataset=convert(settings.dataset), eval_dataset=convert(settings.eval_dataset), chat_template=template
     )
 
-# %% ../../nbs/5_language/02_datasets.ipynb #025f0957
+# %% ../../nbs/5_language/02_datasets.ipynb #b303d5be
 @dataclass(frozen=True)
 class RunData:
     "What a run trains on, and the sets that it is judged on."
@@ -103,6 +104,8 @@ def load_data(settings: DataSettings, tokenizer: PreTrainedTokenizerBase | None,
         is_function(s) for _, s in map(_split_name, settings.dataset + settings.eval_dataset)
     ):
         warn("--dataset_args has no effect: no source is a function.")
+    if "utf8" not in settings.encoding.lower().replace("-", "") and len(training + held_out) > 1:
+        warn(f"every source is read as {settings.encoding}. One that is UTF-8 will have its accents garbled.")
     if both := files[False] & files[True]:
         warn(f"{min(both).name} is both trained on and held out, so the held-out loss will flatter the model.")
     if settings.eval_split:

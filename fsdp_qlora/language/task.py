@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Job', 'prepare', 'summary', 'held_out_losses', 'run_job']
 
-# %% ../../nbs/5_language/06_task.ipynb #5d79557f
+# %% ../../nbs/5_language/06_task.ipynb #978f9fd1
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -18,7 +18,7 @@ from transformers import PreTrainedTokenizerBase
 from ..config import Settings
 from ..data.batches import Batches
 from ..data.corpus import Corpus
-from ..devices import device_type, keep_freed_memory, make_mesh, mesh_shape
+from ..devices import device_type, keep_freed_memory, make_mesh, mesh_shape, wait_for_all
 from ..errors import warn
 from .assembly import Blueprint, check_length, draft, load_model, with_weights
 from .datasets import RunData, absolute, describe_data, load_data, tabulate, with_absolute_paths
@@ -130,7 +130,7 @@ def held_out_losses(job: Job, runner: Accumulation) -> dict[str, float]:
     overall = sum(losses[name] * count for name, count in counts.items()) / sum(counts.values())
     return {"eval_loss": overall} | (losses if len(losses) > 1 else {})
 
-# %% ../../nbs/5_language/06_task.ipynb #cdb862af
+# %% ../../nbs/5_language/06_task.ipynb #a20dae9b
 def run_job(job: Job) -> None:
     "Load this rank's share of the model, train it and save the result."
     settings, rank, steps = job.settings, dist.get_rank(), len(job.batches)
@@ -156,6 +156,7 @@ def run_job(job: Job) -> None:
     keep_freed_memory()
     if device_type() == "cuda":
         rehearse(trainer, job.batches.heaviest_step())
+        torch.cuda.reset_peak_memory_stats()
 
     with ExitStack() as stack:
         loggers, hooks = [], list[Hook]()
@@ -181,4 +182,4 @@ def run_job(job: Job) -> None:
             if rank == 0 and job.tokenizer:
                 job.tokenizer.save_pretrained(job.folder)
         evaluate(steps)
-    dist.barrier()
+    wait_for_all()

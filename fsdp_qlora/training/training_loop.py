@@ -135,10 +135,10 @@ class Trainer:
                     "Lower --lr, add --apply_gradient_clipping, or leave fp16 for another --precision."
                 )
 
-# %% ../../nbs/4_training/03_training_loop.ipynb #ec1824b9
+# %% ../../nbs/4_training/03_training_loop.ipynb #e2f0f572
 def rehearse(trainer: Trainer, heaviest: Step) -> None:
     "Use as much memory as training ever will, and leave the model and the optimizer as they were."
-    for passes in heaviest.passes, heaviest.passes * 2:
+    for passes in heaviest.passes[:1], heaviest.passes:
         trainer.runner.train(Step(passes, heaviest.denominators, heaviest.tokens), loss_scale=1.0)
         trainer.updater.update(lr=0.0)
     trainer.updater.optimizer.state.clear()
