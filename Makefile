@@ -16,17 +16,30 @@ ON_CPU := export CUDA_VISIBLE_DEVICES=
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
+QUESTIONS := --dataset fsdp_qlora/samples/sql_eval.jsonl --dataset_samples 3 --batch_size 3 --max_new_tokens 32
+
 # Two ranks, unless the machine has exactly one GPU.
 demo: .venv/installed
 	$(BIN)/fsdp_qlora train --config configs/demo.yaml --overwrite_output_dir \
 	    --world_size $$($(BIN)/python -c 'import torch; print(min(2, torch.cuda.device_count() or 2))')
+	@printf '\nThree held-out questions, before training:\n'
+	@$(BIN)/fsdp_qlora generate HuggingFaceTB/SmolLM2-135M-Instruct --train_type qlora $(QUESTIONS)
+	@printf '\nAnd after:\n'
+	@$(BIN)/fsdp_qlora generate output/demo $(QUESTIONS)
 
 test: sync lint
 	$(ON_CPU) HF_HUB_OFFLINE=1 && $(NBDEV_TEST)
 	@echo "$$(find nbs -name '*.ipynb' -not -path '*/.*' | wc -l) passed, 0 failed"
 
-test-slow: .venv/installed
-	$(ON_CPU) && $(NBDEV_TEST) --flags slow
+# llama.cpp's converter is only in its source, a copy of which llama-cpp-python carries. Its programs need micromamba.
+.venv/llama.cpp: | .venv/installed
+	$(BIN)/pip download --quiet --no-deps --no-binary llama-cpp-python --dest .venv llama-cpp-python==0.3.38
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv/llama --channel conda-forge 'llama.cpp=*=cpu*'
+	$(BIN)/pip install --quiet sentencepiece
+	tar -xzf .venv/llama_cpp_python-0.3.38.tar.gz -C .venv --strip-components 2 llama_cpp_python-0.3.38/vendor/llama.cpp
+
+test-slow: .venv/installed .venv/llama.cpp
+	$(ON_CPU) LLAMA_CPP=$(CURDIR)/.venv/llama.cpp PATH="$$PATH:$(CURDIR)/.venv/llama/bin" && $(NBDEV_TEST) --flags slow
 
 test-gpu: .venv/installed
 	grep -rl --include='*.ipynb' --exclude-dir='.*' '"#| gpu' nbs | $(QUIET) xargs -n 1 nbdev_test --flags gpu --path

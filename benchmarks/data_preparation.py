@@ -28,10 +28,10 @@ def write_records(seed_file: Path, count: int, path: Path) -> None:
 def prepare_ours(path: Path) -> tuple[float, int]:
     from fsdp_qlora.config import DataSettings
     from fsdp_qlora.language.datasets import load_data
-    from fsdp_qlora.language.tokenizer import load_tokenizer
+    from fsdp_qlora.language.tokenizer import read_tokenizer
     from fsdp_qlora.model.weight_files import fetch
 
-    tokenizer, start = load_tokenizer(fetch(MODEL)), time.perf_counter()
+    tokenizer, start = read_tokenizer(fetch(MODEL)), time.perf_counter()
     with large_checkpoint.watching_memory() as samples:
         load_data(DataSettings((str(path),)), tokenizer, len(tokenizer), seed=0)
     return time.perf_counter() - start, max(samples) - samples[0]

@@ -12,7 +12,8 @@ from fsdp_qlora.config import LoraSettings, ModelSettings, OptimizerSettings, Sh
 from fsdp_qlora.data.batches import Step, collate
 from fsdp_qlora.data.records import Tokens
 from fsdp_qlora.devices import make_mesh
-from fsdp_qlora.language.assembly import Blueprint, draft, load_model, with_weights
+from fsdp_qlora.language.assembly import load_model
+from fsdp_qlora.language.blueprint import Blueprint, draft, with_weights
 from fsdp_qlora.training.optimizers import Updater
 from fsdp_qlora.training.schedules import Schedule
 from fsdp_qlora.training.training_loop import Accumulation, Trainer

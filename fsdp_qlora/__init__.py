@@ -6,17 +6,12 @@ __version__ = "0.1.0"
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/7_commands/10_package.ipynb #50700d01
+# %% ../nbs/7_commands/10_package.ipynb #3d4defc1
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
-    "train": "commands.train",
-    "preview": "commands.preview",
-    "Run": "training.run_folder",
-    "launch": "launcher",
-    "UserError": "errors",
-}
+_HOMES = {name: f"commands.{name}" for name in ("train", "preview", "evaluate", "generate", "export")}
+_HOMES |= {"Run": "training.run_folder", "launch": "launcher", "UserError": "errors"}
 __all__ = list(_HOMES)
 
 

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['TrainType', 'PrecisionMode', 'Strategy', 'ModelSettings', 'LoraSettings', 'DataSettings', 'BatchSettings',
-           'OptimizerSettings', 'ShardingSettings', 'LaunchSettings', 'OutputSettings', 'LogSettings', 'Settings']
+           'OptimizerSettings', 'ValidationSettings', 'ShardingSettings', 'LaunchSettings', 'OutputSettings',
+           'LogSettings', 'Settings', 'GenerationSettings', 'ExportSettings']
 
 # %% ../nbs/0_basics/01_config.ipynb #5926426e
 import codecs
@@ -27,7 +28,7 @@ def _fraction(stage: object, *names: str) -> None:
         if not 0 <= getattr(stage, name) < 1:
             raise UserError(f"--{name} must be at least 0 and below 1, not {getattr(stage, name)}.")
 
-# %% ../nbs/0_basics/01_config.ipynb #014f4e66
+# %% ../nbs/0_basics/01_config.ipynb #0cb0e2a5
 TrainType = Literal["qlora", "lora", "full", "hqq_lora", "bnb_dora", "hqq_dora", "custom_qlora", "custom_lora"]
 PrecisionMode = Literal["auto", "fp32", "bf16", "fp16_autocast", "bf16_autocast", "bf16_buffers_autocast"]
 
@@ -42,8 +43,14 @@ class ModelSettings:
     use_double_quant: bool = False  # Store NF4's scales in 8 bits: about 4.13 bits a weight instead of 4.25
     precision: PrecisionMode = "auto"  # auto is bf16_autocast on recent GPUs, fp16_autocast on older, fp32 on CPUs
     low_memory: bool = True  # Accepted for older scripts: each rank always loads only its own slice
+    model_revision: str | None = None  # A branch, tag or commit of a model on the Hub
+    trust_remote_code: bool = False  # Run the Python code that comes with the model or its tokenizer
+    tokenizer_name: str | None = None  # Another model or folder whose tokenizer to use. The embeddings grow to fit
+    add_tokens: tuple[str, ...] = ()  # Tokens to add to the tokenizer, if it lacks them, and to train
+    num_freeze_layers: int = 0  # Train nothing in the first so many blocks
 
     def __post_init__(self) -> None:
+        _at_least(self, 0, "num_freeze_layers")
         if self.n_bits != 4 and self.quantization != "hqq":
             raise UserError(f"--n_bits {self.n_bits} needs --train_type hqq_lora or hqq_dora, not {self.train_type}.")
         if self.use_double_quant and self.quantization != "nf4":
@@ -56,12 +63,14 @@ class ModelSettings:
         return "hqq" if self.train_type in ("hqq_lora", "hqq_dora") else None
 
     @property
-    def adapter(self) -> Literal["lora", "dora"] | None:
-        if self.train_type == "full":
-            return None
-        return "dora" if self.train_type in ("bnb_dora", "hqq_dora") else "lora"
+    def adapted(self) -> bool:
+        return self.train_type != "full"
 
-# %% ../nbs/0_basics/01_config.ipynb #0efe8fcc
+    @property
+    def dora(self) -> bool:
+        return self.train_type in ("bnb_dora", "hqq_dora")
+
+# %% ../nbs/0_basics/01_config.ipynb #1243b12d
 @dataclass(frozen=True)
 class LoraSettings:
     "Adapters"
@@ -70,6 +79,9 @@ class LoraSettings:
     lora_alpha: float = 16.0  # An adapter's output is multiplied by lora_alpha / lora_rank
     lora_dropout: float = 0.0  # Dropout on the adapters' input
     lora_target_modules: tuple[str, ...] = ("all",)  # all (the blocks' linear layers), default (PEFT's), or names
+    use_rslora: bool = False  # Multiply by lora_alpha / sqrt(lora_rank) instead, which suits high ranks
+    modules_to_save: tuple[str, ...] = ()  # Modules to train in full beside the adapters, such as lm_head
+    adapter: str | None = None  # Go on from this PEFT LoRA adapter: an earlier run, a folder or a Hub name
 
     def __post_init__(self) -> None:
         _at_least(self, 1, "lora_rank")
@@ -77,7 +89,7 @@ class LoraSettings:
         if self.lora_alpha <= 0:
             raise UserError(f"--lora_alpha must be above 0, not {self.lora_alpha}.")
 
-# %% ../nbs/0_basics/01_config.ipynb #147e8efa
+# %% ../nbs/0_basics/01_config.ipynb #d21e4bba
 @dataclass(frozen=True)
 class DataSettings:
     "Data"
@@ -88,6 +100,8 @@ class DataSettings:
     dataset_samples: int | None = None  # Train on only the first so many records of each source
     eval_dataset: tuple[str, ...] = ()  # Held-out sources, each as SOURCE or NAME=SOURCE
     eval_split: float = 0.0  # Hold out this share of the training data instead
+    eval_samples: int | None = None  # Evaluate on only so many records of each held-out set
+    test_dataset: tuple[str, ...] = ()  # Sources that are evaluated once, on the saved result
     prompt_column: str | None = None  # The field that holds the prompt
     prompt_template: str | None = None  # A prompt made of several fields, such as '{schema}\n{question}\n'
     completion_column: str | None = None  # The field that holds the answer to learn
@@ -98,7 +112,7 @@ class DataSettings:
     skip_bad_rows: bool = False  # Count and leave out rows that cannot be used, instead of stopping
 
     def __post_init__(self) -> None:
-        _at_least(self, 1, "dataset_samples")
+        _at_least(self, 1, "dataset_samples", "eval_samples")
         _at_least(self, 2, "context_length")
         _fraction(self, "eval_split")
         if not self.dataset:
@@ -139,14 +153,15 @@ class BatchSettings:
     def records_in_step(self, ranks: int) -> int:
         return self.total_batch_size or self.batch_size * self.gradient_accumulation_steps * ranks
 
-# %% ../nbs/0_basics/01_config.ipynb #d8428894
+# %% ../nbs/0_basics/01_config.ipynb #34912cf7
 @dataclass(frozen=True)
 class OptimizerSettings:
     "Optimizer"
 
     optimizer: Literal["adamw", "adam", "sgd", "adadelta"] = "adamw"  # One of torch's optimizers
     lr: float | None = None  # The peak learning rate. Default: 2e-4 for adapters, 1e-5 for full training
-    lr_scheduler: Literal["constant", "linear", "cosine"] = "constant"  # The last two warm up for 10% of the steps
+    lr_scheduler: Literal["constant", "linear", "cosine", "step"] = "constant"  # linear and cosine warm up for 10%
+    gamma: float = 0.85  # The step schedule multiplies the rate by this after each epoch
     wd: float = 0.1  # Weight decay, never on biases and norms. In all but adamw it is an L2 penalty
     adam_beta1: float = 0.9  # The decay of Adam's first moment
     adam_beta2: float = 0.95  # The decay of Adam's second moment
@@ -158,9 +173,23 @@ class OptimizerSettings:
     def __post_init__(self) -> None:
         _at_least(self, 0, "lr", "wd")
         _fraction(self, "adam_beta1", "adam_beta2", "momentum")
-        for name in ("adam_eps", "grad_norm"):
+        for name in ("adam_eps", "grad_norm", "gamma"):
             if getattr(self, name) <= 0:
                 raise UserError(f"--{name} must be above 0, not {getattr(self, name)}.")
+
+# %% ../nbs/0_basics/01_config.ipynb #0858c190
+@dataclass(frozen=True)
+class ValidationSettings:
+    "Evaluation during training"
+
+    eval_every: int | None = None  # Also evaluate after every so many steps, besides at the start and the end
+    early_stopping_patience: int | None = None  # Stop after this many evaluations in a row without a new best
+    keep_best: bool = False  # Save the weights of the best evaluation instead of the last
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "eval_every", "early_stopping_patience")
+        if (self.early_stopping_patience or self.keep_best) and not self.eval_every:
+            raise UserError("--early_stopping_patience and --keep_best need --eval_every.")
 
 # %% ../nbs/0_basics/01_config.ipynb #aea2d86d
 Strategy = Literal["full_shard", "shard_grad_op", "ddp", "hybrid_full_shard", "hybrid_shard_grad_op"]
@@ -222,7 +251,7 @@ class LogSettings:
     profile: bool = False  # Write a trace of the first three steps to profile.json, for Perfetto
     profile_memory: bool = False  # On a GPU, write the first three steps' allocations to memory_snapshot.pickle
 
-# %% ../nbs/0_basics/01_config.ipynb #1330c755
+# %% ../nbs/0_basics/01_config.ipynb #f7039c5d
 @dataclass(frozen=True)
 class Settings:
     "The settings of every stage."
@@ -232,6 +261,7 @@ class Settings:
     data: DataSettings = DataSettings()
     batches: BatchSettings = BatchSettings()
     optimizer: OptimizerSettings = OptimizerSettings()
+    validation: ValidationSettings = ValidationSettings()
     sharding: ShardingSettings = ShardingSettings()
     launch: LaunchSettings = LaunchSettings()
     output: OutputSettings = OutputSettings()
@@ -247,9 +277,12 @@ class Settings:
 
     def ignored(self) -> Iterator[str]:
         "A sentence for each changed setting that this run does not read."
-        optimizer = self.optimizer.optimizer
-        conditions = [
-            (list(vars(self.lora)), self.model.adapter is not None, "with --train_type full"),
+        optimizer, shape = self.optimizer.optimizer, ["lora_rank", "lora_alpha", "lora_target_modules", "use_rslora"]
+        conditions: list[tuple[list[str], object, str]] = [
+            (list(vars(self.lora)), self.model.adapted, "with --train_type full"),
+            (shape, not self.lora.adapter, "with --adapter, which has its own"),
+            (["gamma"], self.optimizer.lr_scheduler == "step", "without --lr_scheduler step"),
+            (["eval_samples"], self.data.eval_dataset or self.data.eval_split, "without held-out data"),
             (["adam_beta1", "adam_beta2", "adam_eps"], optimizer.startswith("adam"), f"with --optimizer {optimizer}"),
             (["momentum"], optimizer == "sgd", "without --optimizer sgd"),
             (["grad_norm"], self.optimizer.apply_gradient_clipping, "without --apply_gradient_clipping"),
@@ -261,3 +294,35 @@ class Settings:
         values, defaults = self.flat(), Settings().flat()
         for names, read, reason in conditions:
             yield from (f"--{n} has no effect {reason}." for n in names if not read and values[n] != defaults[n])
+
+# %% ../nbs/0_basics/01_config.ipynb #33b305fc
+@dataclass(frozen=True)
+class GenerationSettings:
+    "Generation"
+
+    prompt: str | None = None  # What to answer. With neither this nor --dataset, the command chats
+    system: str | None = None  # A system prompt to put before --prompt, or before a chat
+    max_new_tokens: int = 256  # The longest answer
+    temperature: float = 0.0  # 0 always takes the likeliest token
+    top_p: float = 1.0  # Sample only from the likeliest tokens that add up to this probability
+    output_file: str | None = None  # A new JSONL file for the answers
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "max_new_tokens")
+        _at_least(self, 0, "temperature")
+        if not 0 < self.top_p <= 1 or self.top_p < 1 and not self.temperature:
+            raise UserError("--top_p must be above 0 and at most 1, and needs a --temperature above 0.")
+
+
+@dataclass(frozen=True)
+class ExportSettings:
+    "Export"
+
+    to: Literal["merged", "gguf", "peft"] = "merged"  # A transformers model, a llama.cpp file, or a PEFT adapter
+    base: Literal["dequantized", "original"] = "dequantized"  # Merge into what training saw, or the unquantized weights
+    dtype: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto is what the run computed in
+    llama_cpp: str | None = None  # A checkout of llama.cpp, for its converter
+
+    def __post_init__(self) -> None:
+        if (self.to == "gguf") != bool(self.llama_cpp):
+            raise UserError("--to gguf and --llama_cpp, the folder of a llama.cpp checkout, go together: pass both.")

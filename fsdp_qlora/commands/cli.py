@@ -5,22 +5,26 @@
 # %% auto #0
 __all__ = ['describe_flags', 'parse_command', 'main']
 
-# %% ../../nbs/7_commands/08_cli.ipynb #c78cb682
+# %% ../../nbs/7_commands/08_cli.ipynb #1049d4d0
 import json
+import math
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from fastcore.docments import docments
 
+from .evaluate import EVAL_FLAGS, evaluate
+from .export import EXPORT_FLAGS, export
+from .generate import GENERATE_FLAGS, stream_answers
 from .preview import preview
 from .train import train
-from ..config import Settings
-from ..errors import UserError
+from ..config import ExportSettings, GenerationSettings, Settings
+from ..errors import UserError, printable, warn
 from ..parsing import unknown_setting
 
 # %% ../../nbs/7_commands/08_cli.ipynb #5afa2f85
@@ -36,7 +40,7 @@ def describe_flags(stage: Any) -> dict[str, tuple[str, str]]:
         described[name] = ("true|false" if kind is bool else shape, help_text)
     return described
 
-# %% ../../nbs/7_commands/08_cli.ipynb #93b046dd
+# %% ../../nbs/7_commands/08_cli.ipynb #835b2f81
 def _train(as_json: bool, flags: dict[str, Any]) -> None:
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         run = train(**flags)
@@ -47,7 +51,8 @@ def _train(as_json: bool, flags: dict[str, Any]) -> None:
         print(json.dumps({"output_dir": str(run.folder), **latest}))
         return
     if held_out := run.values("eval_loss"):
-        print(f"Held-out loss: {held_out[0]:.4f} before, {held_out[-1]:.4f} after")
+        after = (run.values("best_eval_loss") or held_out)[-1]
+        print(f"Held-out loss: {held_out[0] or math.nan:.4f} before, {after or math.nan:.4f} after")
     print(f"The run is in {run.folder}")
 
 
@@ -61,22 +66,87 @@ def _preview(as_json: bool, flags: dict[str, Any]) -> None:
     for record in shown.records():
         print(json.dumps(record))
 
-# %% ../../nbs/7_commands/08_cli.ipynb #043f1b18
+# %% ../../nbs/7_commands/08_cli.ipynb #2ac8e2fd
+def _eval(as_json: bool, flags: dict[str, Any]) -> None:
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        scores = evaluate(**flags)
+    if os.environ.get("RANK", "0") != "0":
+        return
+    if as_json:
+        print(json.dumps(scores))
+        return
+    print(f"\n{'':24}{'loss':>10}{'perplexity':>12}{'accuracy':>10}")
+    for name, s in [*scores["sets"].items(), *[("all", scores)] * (len(scores["sets"]) > 1)]:
+        print(f"{name:24}{s['loss']:10.4f}{s['perplexity']:12.2f}{s['accuracy']:10.2%}")
+
+
+def _export(as_json: bool, flags: dict[str, Any]) -> None:
+    folder = export(**flags)
+    print(json.dumps({"output_dir": str(folder)}) if as_json else f"The export is in {folder}")
+
+# %% ../../nbs/7_commands/08_cli.ipynb #c9f1bacc
+def _typed_turns() -> Iterator[str]:
+    while True:
+        print("> ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            return
+        if line.strip():
+            yield line.rstrip("\n")
+
+
+def _generate(as_json: bool, flags: dict[str, Any]) -> None:
+    streamed: list[str] = []
+
+    def show(text: str) -> None:
+        streamed.append(text)
+        print(printable(text), end="", flush=True)
+
+    model, config, matches = flags.pop("model"), flags.pop("config", None), []
+    for count, answer in enumerate(stream_answers(model, config, flags, _typed_turns(), None if as_json else show), 1):
+        matches += [answer["exact_match"]] * (answer["exact_match"] is not None)
+        if as_json:
+            print(json.dumps(answer), flush=True)
+        elif streamed or "dataset" not in flags and not answer["answer"]:
+            print()
+        elif "output_file" in flags:
+            print(f"{count:,} answered", end="\r", file=sys.stderr)
+        else:
+            print(
+                printable(
+                    f"{count}. {answer['answer']}"
+                    + f"\n   expected: {answer['expected']}" * (answer["exact_match"] is False)
+                )
+            )
+    if matches:
+        print(
+            f"Exact match: {sum(matches)} of {len(matches)} ({sum(matches) / len(matches):.1%})",
+            file=sys.stderr if as_json else sys.stdout,
+        )
+
+# %% ../../nbs/7_commands/08_cli.ipynb #80b8bbf8
 @dataclass(frozen=True)
 class _Command:
     run: Callable[[bool, dict[str, Any]], None]
     summary: str
     usage: str
     json: str
+    flags: Collection[str] = tuple(Settings().flat())
 
 
 _DATA = "--model_name MODEL --dataset DATA"
 _COMMANDS = {
     "train": _Command(_train, "fine-tune a model", _DATA, "the folder and the last metrics"),
     "preview": _Command(_preview, "show the data as the model will see it", _DATA, "a line for each record"),
+    "eval": _Command(_eval, "measure loss, perplexity and accuracy", "RUN_OR_MODEL", "the scores", EVAL_FLAGS),
+    "generate": _Command(
+        _generate, "answer a prompt, a chat or a data set", "RUN_OR_MODEL", "a line for each answer", GENERATE_FLAGS
+    ),
+    "export": _Command(
+        _export, "write a merged model, GGUF or a PEFT adapter", "RUN --output_dir DIR", "the folder", EXPORT_FLAGS
+    ),
 }
 
-# %% ../../nbs/7_commands/08_cli.ipynb #1ae0e3b7
+# %% ../../nbs/7_commands/08_cli.ipynb #2d440fda
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -85,7 +155,8 @@ class _Parser(ArgumentParser):
 def _make_parser() -> ArgumentParser:
     parser = _Parser(prog="fsdp_qlora", description="Train a model that is too big for your GPUs.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    stages = {stage.__doc__: describe_flags(stage) for stage in Settings().stages().values()}
+    every_stage = [GenerationSettings(), ExportSettings(), *Settings().stages().values()]
+    stages = {stage.__doc__: describe_flags(stage) for stage in every_stage}
     for command_name, command in _COMMANDS.items():
         subparser = commands.add_parser(
             command_name,
@@ -95,16 +166,21 @@ def _make_parser() -> ArgumentParser:
             argument_default=SUPPRESS,
             allow_abbrev=False,
         )
+        if command.usage != _DATA:
+            subparser.add_argument(
+                "model", metavar=command.usage.split()[0], help="A run's folder, a PEFT adapter or a model."
+            )
         subparser.add_argument("--config", metavar="FILE", help="A YAML file of flags. Those given here override it.")
         subparser.add_argument("--json", action="store_true", help=f"Print only JSON on stdout: {command.json}.")
         for title, flags in stages.items():
             group = subparser.add_argument_group(title)
             for name, (shape, help_text) in flags.items():
                 bare: dict[str, Any] = {"nargs": "?", "const": "true"} if shape == "true|false" else {}
-                group.add_argument(f"--{name}", metavar=shape, help=help_text.replace("%", "%%"), **bare)
+                shown = help_text.replace("%", "%%") if name in command.flags else SUPPRESS
+                group.add_argument(f"--{name}", metavar=shape, help=shown, **bare)
     return parser
 
-# %% ../../nbs/7_commands/08_cli.ipynb #fcf48c58
+# %% ../../nbs/7_commands/08_cli.ipynb #6d0c1c14
 def _underscored(word: str) -> str:
     flag, equals, value = word.partition("=")
     return f"--{flag[2:].replace('-', '_')}{equals}{value}" if word.startswith("--") else word
@@ -114,9 +190,12 @@ def parse_command(words: Sequence[str]) -> dict[str, Any]:
     "The command and the flags that were given, still as text."
     arguments, extra = _make_parser().parse_known_args([_underscored(word) for word in words])
     if extra and extra[0].startswith("-"):
-        raise unknown_setting(extra[0].lstrip("-").partition("=")[0])
+        raise unknown_setting(extra[0].lstrip("-").partition("=")[0], _COMMANDS[arguments.command].flags)
     if extra:
         raise UserError(f"{extra[0]!r} belongs to no flag. Separate the items of a list with commas, not spaces.")
+    for name in "dataset", "eval_dataset", "test_dataset", "add_tokens":
+        if [_underscored(word).partition("=")[0] for word in words].count(f"--{name}") > 1:
+            warn(f"only the last --{name} counts. To give several, separate them with commas.")
     return vars(arguments)
 
 # %% ../../nbs/7_commands/08_cli.ipynb #8379c67e

@@ -15,20 +15,17 @@ from ..errors import warn
 if TYPE_CHECKING:
     from fsdp_qlora.language.preview import Preview
 
-# %% ../../nbs/7_commands/02_preview.ipynb #058149a6
+# %% ../../nbs/7_commands/02_preview.ipynb #6df504b6
 def preview(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Preview":
     "The data that `train` would see with the same arguments."
     settings = read_settings(config, flags)
     for sentence in settings.ignored():
         warn(sentence)
 
+    from fsdp_qlora.language.blueprint import open_model
     from fsdp_qlora.language.datasets import load_data
     from fsdp_qlora.language.preview import Preview
-    from fsdp_qlora.language.tokenizer import load_tokenizer
-    from fsdp_qlora.model.meta_loading import read_config
-    from fsdp_qlora.model.weight_files import fetch
 
-    folder = fetch(settings.model.model_name)
-    vocabulary = read_config(folder).get_text_config().vocab_size
-    tokenizer = load_tokenizer(folder, settings.data.chat_template)
-    return Preview(load_data(settings.data, tokenizer, vocabulary, settings.batches.seed), tokenizer)
+    _, model, vocabulary = open_model(settings.model, settings.lora.adapter, settings.data.chat_template)
+    size = max(model.get_text_config().vocab_size, len(vocabulary.tokenizer or ()))
+    return Preview(load_data(settings.data, vocabulary.tokenizer, size, settings.batches.seed), vocabulary.tokenizer)

@@ -29,7 +29,7 @@ def permute(index: int, count: int, seed: int) -> int:
         if (index := left << half | right) < count:
             return index
 
-# %% ../../nbs/3_data/10_corpus.ipynb #db9cd437
+# %% ../../nbs/3_data/10_corpus.ipynb #4bc99d62
 @dataclass(frozen=True)
 class Part:
     "Some of the records of a source: those in `chosen`, or else all."
@@ -53,13 +53,15 @@ class Part:
         return self.file[index if self.chosen is None else self.chosen[index]]
 
 
-def hold_out(whole: Part, share: float, seed: int) -> tuple[Part, Part]:
-    "The records to train on, and `share` of them all to evaluate on."
+def hold_out(whole: Part, share: float, seed: int, limit: int | None = None) -> tuple[Part, Part]:
+    "The records to train on, and at most `limit` of the other `share` to evaluate on."
     if (count := max(1, round(share * len(whole)))) >= len(whole):
         raise UserError(f"--eval_split {share} leaves none of the {len(whole)} records of {whole.name} to train on.")
     # RandomState, because NumPy promises that its stream will never change.
     order = np.random.RandomState(derive_seed(seed, "split") % 2**32).permutation(len(whole))
-    return Part(whole.name, whole.file, np.sort(order[count:])), Part(whole.name, whole.file, np.sort(order[:count]))
+    return Part(whole.name, whole.file, np.sort(order[count:])), Part(
+        whole.name, whole.file, np.sort(order[:count][:limit])
+    )
 
 # %% ../../nbs/3_data/10_corpus.ipynb #4ceb8b4a
 @dataclass(frozen=True)

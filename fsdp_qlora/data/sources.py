@@ -114,7 +114,7 @@ def _from_dataset(name: str, dataset: Any, convert: Callable[[Any], Any] = from_
 
     return Source(f"{name} {dataset._fingerprint}", rows)
 
-# %% ../../nbs/3_data/06_sources.ipynb #b5af314d
+# %% ../../nbs/3_data/06_sources.ipynb #7cdac234
 NAMED_SETS = ("alpaca", "alpaca_sample", "guanaco", "sql", "orca_math", "dummy")
 SQL_PROMPT = "###Context:\n{context}\n###Question:\n{question}\n###Answer:\n"
 
@@ -132,14 +132,20 @@ def _named_set(name: str, held_out: bool, seed: int, context_length: int, vocabu
     if name == "sql":
         rows = _load("knowrohit07/know_sql@validation", held_out).shuffle(seed=seed)
         rows = rows.select(range(1000) if held_out else range(1000, len(rows)))
-        return _from_dataset(name, rows, lambda row: answered(SQL_PROMPT.format(**row), row["answer"]))
+        return _from_dataset(
+            name, rows, lambda row: answered(SQL_PROMPT.format(**row), row["answer"], "{prompt}\n###Answer:\n")
+        )
     if held_out:
         raise UserError(f"{name} has no held-out part. Use --eval_split, or pass a file.")
     if name == "orca_math":
         return _from_dataset(name, _load("microsoft/orca-math-word-problems-200k", held_out))
     rows = _load("yahma/alpaca-cleaned", held_out)
     rows = rows.select(range(512)) if name == "alpaca_sample" else rows
-    return _from_dataset(name, rows, lambda r: answered(alpaca_prompt(r["instruction"], r["input"]), r["output"]))
+    return _from_dataset(
+        name,
+        rows,
+        lambda r: answered(alpaca_prompt(r["instruction"], r["input"]), r["output"], alpaca_prompt("{prompt}", "")),
+    )
 
 # %% ../../nbs/3_data/06_sources.ipynb #ceae2869
 def is_function(name: str) -> bool:

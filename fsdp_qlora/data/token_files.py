@@ -30,7 +30,7 @@ from .sources import Source
 from .tokens import Encoder, LaidOut
 from ..errors import UserError
 
-# %% ../../nbs/3_data/09_token_files.ipynb #65549bff
+# %% ../../nbs/3_data/09_token_files.ipynb #194b01cd
 @dataclass
 class Tally:
     "What became of a source's rows."
@@ -42,6 +42,7 @@ class Tally:
     skipped: int = 0
     first_skipped: list[str] = field(default_factory=list)
     notes: dict[str, int] = field(default_factory=Counter)
+    layout: str | None = None  # Of the first record, as `LaidOut` has it.
     digest: str = ""  # Of the ids and labels that were kept.
 
 
@@ -77,7 +78,7 @@ class TokenFile:
     def __getitem__(self, index: int) -> Tokens:
         return Tokens(self._table["input_ids"][index].as_py(), self._table["labels"][index].as_py())
 
-# %% ../../nbs/3_data/09_token_files.ipynb #04f2a325
+# %% ../../nbs/3_data/09_token_files.ipynb #84c3a32d
 @dataclass
 class _Reader:
     settings: DataSettings
@@ -116,6 +117,7 @@ class _Reader:
             raise UserError("the model has no tokenizer, so the data must hold input_ids.")
         else:
             item = self.encoder.lay_out(record)
+            self.tally.layout = self.tally.layout if self.tally.forms else item.layout
             for note in item.notes:
                 self.tally.notes[note] += 1
         self.tally.forms[form] += 1

@@ -30,14 +30,14 @@ def _covering(offsets: list[tuple[int, int]], ids: list[int], span: tuple[int, i
         stop += 1
     return slice(first + (first < stop and ids[first] in special and offsets[first][0] < span[0]), stop)
 
-# %% ../../nbs/3_data/08_tokens.ipynb #a009e9cc
+# %% ../../nbs/3_data/08_tokens.ipynb #cc2458a9
 @dataclass(frozen=True)
 class LaidOut:
     "A record's final text, the characters to learn, and anything about it that a user should know."
 
     text: str
     spans: Sequence[tuple[int, int]]
-    templated: bool = False
+    layout: str | None  # As `Text` has it. None if the chat template made the text.
     closed: bool = True
     notes: list[str] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ def _reasoning_lost(dialogue: Dialogue, text: str) -> bool:
             return True
     return False
 
-# %% ../../nbs/3_data/08_tokens.ipynb #77a68133
+# %% ../../nbs/3_data/08_tokens.ipynb #8ab487a4
 class Encoder:
     "Turns records into `Tokens` for one tokenizer."
 
@@ -79,7 +79,7 @@ class Encoder:
         if any(self.special_text.search(message["content"]) for message in dialogue.messages):
             notes.append("spell one of the model's special tokens, which is read as that token")
         spans = _all_but(rendered.text, unwanted) if self.train_on_prompt else rendered.spans
-        return LaidOut(rendered.text, spans, templated=True, closed=False, notes=notes)
+        return LaidOut(rendered.text, spans, layout=None, closed=False, notes=notes)
 
     def lay_out(self, record: Text | Chat | Document) -> LaidOut:
         if isinstance(record, Chat):
@@ -95,8 +95,8 @@ class Encoder:
             raise UserError("the tokenizer has no end token, so the model could not learn to stop.")
         everything = [(0, len(record.text))] if record.text.strip() else []
         if isinstance(record, Document):
-            return LaidOut(record.text, everything, closed=record.ends)
-        return LaidOut(record.text, everything if self.train_on_prompt else record.spans)
+            return LaidOut(record.text, everything, "{prompt}", closed=record.ends)
+        return LaidOut(record.text, everything if self.train_on_prompt else record.spans, record.layout)
 
     def encode(self, batch: Sequence[LaidOut]) -> list[Tokens]:
         "Tokenize many at once, which the tokenizer does on all cores."
@@ -106,7 +106,7 @@ class Encoder:
             for span in item.spans:
                 learned = _covering(offsets, ids, span, self.special_ids)
                 labels[learned] = ids[learned]
-            if not item.templated and ids[: len(self.opening)] != self.opening:
+            if item.layout is not None and ids[: len(self.opening)] != self.opening:
                 ids, labels = self.opening + ids, [IGNORE] * len(self.opening) + labels
             if item.closed and item.spans and ids[-1] != self.end:
                 ids, labels = [*ids, self.end], [*labels, self.end]

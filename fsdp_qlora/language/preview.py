@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['Preview']
 
-# %% ../../nbs/5_language/03_preview.ipynb #0c5dbe36
+# %% ../../nbs/5_language/03_preview.ipynb #fabb5132
 import html
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,6 +16,7 @@ import numpy as np
 from transformers import PreTrainedTokenizerBase
 
 from ..data.records import IGNORE, Tokens
+from ..errors import printable
 from .datasets import RunData, describe_data, tabulate
 
 # %% ../../nbs/5_language/03_preview.ipynb #a766fa6b
@@ -40,14 +40,7 @@ def _histogram(lengths: np.ndarray) -> list[str]:
     bars = ("█" * int(np.ceil(40 * count / counts.max())) for count in counts)
     return [f"{n * width + 1:>6,}-{(n + 1) * width:<6,} {bar} {counts[n]:,}" for n, bar in enumerate(bars)]
 
-# %% ../../nbs/5_language/03_preview.ipynb #c814a4ba
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def _printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
-
-
+# %% ../../nbs/5_language/03_preview.ipynb #5fb006fa
 @dataclass(frozen=True, repr=False)
 class Preview:
     "A run's data as the model will see it. Print it, show it in a notebook, or go through its `records`."
@@ -65,7 +58,7 @@ class Preview:
 
     def counts(self) -> str:
         "The form of each source, and what became of its rows."
-        return _printable(tabulate(describe_data(self._data)))
+        return printable(tabulate(describe_data(self._data)))
 
     def _pieces(self) -> Iterator[tuple[str, bool]]:
         parts = self._data.training.parts
@@ -80,9 +73,7 @@ class Preview:
     def text(self, colour: bool = False) -> str:
         "A few records with what is learned marked, then the lengths and the counts."
         before, after = ("\x1b[30;42m", "\x1b[0m") if colour else ("⟦", "⟧")
-        pieces = (
-            before + _printable(text) + after if learned else _printable(text) for text, learned in self._pieces()
-        )
+        pieces = (before + printable(text) + after if learned else printable(text) for text, learned in self._pieces())
         return f"The model learns what is {before}marked like this{after}.\n\n{''.join(pieces)}"
 
     def __repr__(self) -> str:
@@ -90,7 +81,7 @@ class Preview:
 
     def _repr_html_(self) -> str:
         mark = '<mark style="background: #b7ebc0; color: black">{}</mark>'
-        pieces = ((mark if learned else "{}").format(html.escape(_printable(text))) for text, learned in self._pieces())
+        pieces = ((mark if learned else "{}").format(html.escape(printable(text))) for text, learned in self._pieces())
         legend = f"The model learns what is {mark.format('marked like this')}.\n\n"
         return (
             f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{legend}{"".join(pieces)}</pre>'

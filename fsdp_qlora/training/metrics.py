@@ -41,10 +41,10 @@ def read_metrics(folder: Path) -> list[Line]:
     "The lines that a run has logged."
     return [json.loads(line) for line in (folder / METRICS_FILE).read_text().splitlines()]
 
-# %% ../../nbs/4_training/04_metrics.ipynb #d2a7a352
+# %% ../../nbs/4_training/04_metrics.ipynb #ceb0ce59
 def _summarize(line: Line) -> str:
     if "loss" not in line:
-        return ", ".join(f"{name} {value:.4f}" for name, value in line.items() if name != "step")
+        return ", ".join(f"{name} {round(value, 4)}" for name, value in line.items() if name != "step")
     return f"loss {line['loss']:.4f}, {line['tokens_per_s']:,.0f} tokens/s, {line['peak_memory_gib']:.1f} GiB"
 
 

@@ -9,7 +9,7 @@ __all__ = ['Schedule']
 import math
 from dataclasses import dataclass
 
-# %% ../../nbs/4_training/02_schedules.ipynb #0642c40c
+# %% ../../nbs/4_training/02_schedules.ipynb #6511d8f5
 @dataclass(frozen=True)
 class Schedule:
     "The learning rate at each step of a run, counted from 0."
@@ -17,10 +17,14 @@ class Schedule:
     shape: str
     peak: float
     steps: int
+    steps_per_epoch: int = 1
+    gamma: float = 1.0
 
     def __call__(self, index: int) -> float:
         if self.shape == "constant":
             return self.peak
+        if self.shape == "step":
+            return self.peak * self.gamma ** (index // self.steps_per_epoch)
         warmup = self.steps // 10
         if index < warmup:
             return self.peak * index / warmup

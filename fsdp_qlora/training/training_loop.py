@@ -65,7 +65,7 @@ class Accumulation:
             dist.all_reduce(total)
         return {name: total.item() / counts[name] for name, total in totals.items()}
 
-# %% ../../nbs/4_training/03_training_loop.ipynb #4e007163
+# %% ../../nbs/4_training/03_training_loop.ipynb #7c56ca6e
 @dataclass(frozen=True)
 class Report:
     "What happened in a step. `tokens` and `seconds` count from the start of the run."
@@ -80,7 +80,7 @@ class Report:
     peak_memory_gib: float
 
 
-Hook = Callable[[Report], None]
+Hook = Callable[[Report], bool | None]  # True ends the run. All ranks must agree on that.
 
 
 def _peak_memory_gib() -> float:
@@ -88,7 +88,7 @@ def _peak_memory_gib() -> float:
     dist.all_reduce(peak, dist.ReduceOp.MAX)
     return peak.item() / 2**30
 
-# %% ../../nbs/4_training/03_training_loop.ipynb #43273af3
+# %% ../../nbs/4_training/03_training_loop.ipynb #0ffe2c94
 @dataclass
 class Trainer:
     "The training loop."
@@ -113,8 +113,8 @@ class Trainer:
                 self.loss_scale.value = first_scale  # The scale was not to blame.
                 return loss, norm
 
-    def fit(self, get_step: Callable[[int], Step], hooks: Sequence[Hook] = ()) -> None:
-        "Take every step of the schedule, calling `hooks` after each."
+    def fit(self, get_step: Callable[[int], Step], hooks: Sequence[Hook] = ()) -> int:
+        "Take the steps of the schedule, calling `hooks` after each, and return how many were taken."
         start, tokens, skipped = time.perf_counter(), 0, 0
         for index in range(self.schedule.steps):
             step_start = time.perf_counter()
@@ -124,8 +124,7 @@ class Trainer:
             tokens += step.tokens
             speed = step.tokens / (now - step_start)
             report = Report(index + 1, loss, self.schedule(index), norm, tokens, speed, now - start, memory)
-            for hook in hooks:
-                hook(report)
+            wishes_to_stop = [hook(report) for hook in hooks]
             if not math.isfinite(norm):
                 skipped += 1
                 warn(f"step {index + 1} was skipped: its gradient is not finite.")
@@ -134,6 +133,9 @@ class Trainer:
                     f"Stopped at step {index + 1}: over 5% of the run's steps had a gradient that is not finite. "
                     "Lower --lr, add --apply_gradient_clipping, or leave fp16 for another --precision."
                 )
+            if any(wishes_to_stop):
+                break
+        return index + 1
 
 # %% ../../nbs/4_training/03_training_loop.ipynb #e2f0f572
 def rehearse(trainer: Trainer, heaviest: Step) -> None:
