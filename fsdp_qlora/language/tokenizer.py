@@ -64,7 +64,7 @@ def stop_ids(tokenizer: PreTrainedTokenizerBase) -> list[int]:
     ids = [tokenizer.get_added_vocab().get(end_of_turn(tokenizer)), tokenizer.eos_token_id]
     return list(dict.fromkeys(token for token in ids if token is not None))
 
-# %% ../../nbs/5_language/01_tokenizer.ipynb #1fb1cac3
+# %% ../../nbs/5_language/01_tokenizer.ipynb #d5cf8c99
 @dataclass(frozen=True)
 class Vocabulary:
     "A run's tokenizer, the ids that its starting weights have never seen, and the ids that are to be trained."
@@ -117,6 +117,7 @@ def load_vocabulary(
         if (end := end_of_turn(tokenizer)) not in tokenizer.get_added_vocab():
             warn(f"the chat template ends turns with {end}, which is not one token here. Pass --add_tokens '{end}'.")
     new = tuple(range(known, len(tokenizer)))
-    return Vocabulary(
-        tokenizer, new, tuple(sorted({*new, *tokenizer.convert_tokens_to_ids(list(settings.add_tokens))}))
-    )
+    trained = {*new, *tokenizer.convert_tokens_to_ids(list(settings.add_tokens))}
+    if max(trained, default=0) >= rows:  # A tokenizer may already be longer than the embedding, as Gemma 3's is.
+        trained |= set(range(rows, len(tokenizer)))
+    return Vocabulary(tokenizer, new, tuple(sorted(trained)))
