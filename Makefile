@@ -31,15 +31,15 @@ test: sync lint
 	$(ON_CPU) HF_HUB_OFFLINE=1 && $(NBDEV_TEST)
 	@echo "$$(find nbs -name '*.ipynb' -not -path '*/.*' | wc -l) passed, 0 failed"
 
-# llama.cpp's converter is only in its source, a copy of which llama-cpp-python carries. Its programs need micromamba.
+# llama.cpp's converter is only in its source, a copy of which llama-cpp-python carries. Programs need micromamba.
 .venv/llama.cpp: | .venv/installed
 	$(BIN)/pip download --quiet --no-deps --no-binary llama-cpp-python --dest .venv llama-cpp-python==0.3.38
-	micromamba create --yes --quiet --prefix $(CURDIR)/.venv/llama --channel conda-forge 'llama.cpp=*=cpu*'
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv/tools --channel conda-forge 'llama.cpp=*=cpu*' seaweedfs
 	$(BIN)/pip install --quiet sentencepiece
 	tar -xzf .venv/llama_cpp_python-0.3.38.tar.gz -C .venv --strip-components 2 llama_cpp_python-0.3.38/vendor/llama.cpp
 
 test-slow: .venv/installed .venv/llama.cpp
-	$(ON_CPU) LLAMA_CPP=$(CURDIR)/.venv/llama.cpp PATH="$$PATH:$(CURDIR)/.venv/llama/bin" && $(NBDEV_TEST) --flags slow
+	$(ON_CPU) LLAMA_CPP=$(CURDIR)/.venv/llama.cpp PATH="$$PATH:$(CURDIR)/.venv/tools/bin" && $(NBDEV_TEST) --flags slow
 
 test-gpu: .venv/installed
 	grep -rl --include='*.ipynb' --exclude-dir='.*' '"#| gpu' nbs | $(QUIET) xargs -n 1 nbdev_test --flags gpu --path

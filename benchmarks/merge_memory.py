@@ -12,13 +12,14 @@ from fsdp_qlora import export
 from fsdp_qlora.config import LoraSettings, ModelSettings
 from fsdp_qlora.language.assembly import build_empty
 from fsdp_qlora.language.blueprint import draft, with_weights
-from fsdp_qlora.language.saving import write_adapter
+from fsdp_qlora.language.saving import write_adapter, write_companions
 
 
 def write_random_adapter(model: Path, folder: Path) -> None:
     plan = with_weights(draft(ModelSettings(str(model)), LoraSettings(lora_rank=64)))
     shapes = {name: tensor.shape for name, tensor in build_empty(plan).named_parameters() if tensor.requires_grad}
-    write_adapter({name: 0.01 * torch.randn(shape) for name, shape in shapes.items()}, plan, folder)
+    write_adapter({name: 0.01 * torch.randn(shape) for name, shape in shapes.items()}, plan.tuning, folder)
+    write_companions(plan, folder, adapter=True)
 
 
 def main() -> None:

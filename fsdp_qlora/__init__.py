@@ -6,12 +6,12 @@ __version__ = "0.1.0"
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/7_commands/10_package.ipynb #3d4defc1
+# %% ../nbs/7_commands/10_package.ipynb #6d3b93ac
 from importlib import import_module
 from typing import Any
 
 _HOMES = {name: f"commands.{name}" for name in ("train", "preview", "evaluate", "generate", "export")}
-_HOMES |= {"Run": "training.run_folder", "launch": "launcher", "UserError": "errors"}
+_HOMES |= {"Run": "training.run_folder", "launch": "launcher", "UserError": "errors", "Stopped": "errors"}
 __all__ = list(_HOMES)
 
 

@@ -4,20 +4,23 @@
 
 # %% auto #0
 __all__ = ['device_type', 'current_device', 'backend', 'wait_for_all', 'peak_memory', 'keep_freed_memory', 'Precision',
-           'has_fast_bf16', 'choose_precision', 'mesh_shape', 'make_mesh', 'local', 'local_slices', 'derive_seed']
+           'has_fast_bf16', 'choose_precision', 'mesh_shape', 'make_mesh', 'local', 'spread_like', 'local_slices',
+           'derive_seed']
 
-# %% ../nbs/0_basics/03_devices.ipynb #38ff35e3
+# %% ../nbs/0_basics/03_devices.ipynb #a6d81f88
 import ctypes
 import os
 import platform
 import resource
 import sys
 from dataclasses import dataclass
+from datetime import timedelta
 from hashlib import blake2b
 
 import torch
 from torch import Tensor
 from torch.distributed.device_mesh import DeviceMesh, init_device_mesh
+from torch.distributed.distributed_c10d import _set_pg_timeout
 from torch.distributed.tensor import DTensor
 from torch.distributed.tensor._utils import compute_local_shape_and_global_offset
 
@@ -86,7 +89,7 @@ def choose_precision(mode: PrecisionMode, full_training: bool) -> Precision:
         raise UserError(f"--precision {mode} needs an Ampere or later GPU. Use --precision fp16_autocast on this one.")
     return Precision(torch.bfloat16, torch.bfloat16 if mode == "bf16" and full_training else torch.float32)
 
-# %% ../nbs/0_basics/03_devices.ipynb #63561aff
+# %% ../nbs/0_basics/03_devices.ipynb #6b736ac6
 def mesh_shape(settings: ShardingSettings, ranks: int, ranks_per_node: int) -> tuple[int, int]:
     "How many copies of the model there are, and how many ranks share each."
     if settings.sharding_strategy == "ddp":
@@ -100,14 +103,22 @@ def mesh_shape(settings: ShardingSettings, ranks: int, ranks_per_node: int) -> t
     return ranks // group, group
 
 
-def make_mesh(shape: tuple[int, int]) -> DeviceMesh:
-    "The job's ranks as a grid of that shape. Every rank must call this."
-    return init_device_mesh(device_type(), shape, mesh_dim_names=("replicate", "shard"))
+def make_mesh(shape: tuple[int, int], timeout: float = 1800) -> DeviceMesh:
+    "The job's ranks as a grid of that shape, in which each waits `timeout` seconds for the others. All must call this."
+    mesh = init_device_mesh(device_type(), shape, mesh_dim_names=("replicate", "shard"))
+    for group in mesh.get_all_groups():
+        _set_pg_timeout(timedelta(seconds=timeout), group)
+    return mesh
 
-# %% ../nbs/0_basics/03_devices.ipynb #35c7a6c4
+# %% ../nbs/0_basics/03_devices.ipynb #9c50c8e5
 def local(tensor: Tensor) -> Tensor:
     "The piece of `tensor` that this rank holds."
     return tensor.to_local() if isinstance(tensor, DTensor) else tensor
+
+
+def spread_like(piece: Tensor, tensor: Tensor) -> Tensor:
+    "The opposite of `local`: `piece`, with no copy, as this rank's part of something that is laid out like `tensor`."
+    return DTensor(piece, tensor._spec, requires_grad=False) if isinstance(tensor, DTensor) else piece
 
 
 def local_slices(tensor: Tensor) -> tuple[slice, ...]:

@@ -44,16 +44,27 @@ def given_flags(config: Config, flags: dict[str, Any], extra: Collection[str] = 
     sources = {name: _as_sources(flags[name]) for name in ("dataset", "eval_dataset", "test_dataset") if name in flags}
     return gather(flags | sources, config, extra)
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #5fd4a6d5
+# %% ../../nbs/7_commands/00_arguments.ipynb #1a4829da
 def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
     "The settings of a training run."
     given = given_flags(config, flags)
-    if adapter := parse_value("adapter", str | None, given.get("adapter")):
+    adapter, resumed, model = (
+        parse_value(n, str | None, given.get(n)) for n in ("adapter", "resume_from", "model_name")
+    )
+    if resumed and not model:
+        from fsdp_qlora.language.results import resume_flags
+
+        given = resume_flags(resumed, given)
+    elif adapter:
         from fsdp_qlora.language.results import model_flags, open_result
 
-        if not (result := open_result(adapter, flag="--adapter")).adapter_config:
+        if not (result := open_result(adapter, given, flag="--adapter")).adapter_config:
             raise UserError(f"--adapter {adapter} has no adapter_config.json. Pass a whole model as --model_name.")
         given = model_flags(result, given, train_type="qlora")
+    elif model and ("://" in model or os.path.exists(os.path.join(model, ".metadata"))):
+        from fsdp_qlora.language.results import open_result
+
+        given["model_name"] = open_result(model).name
     settings = parse_settings(given)
     if not settings.model.model_name:
         raise UserError("--model_name is required: a name on the Hugging Face Hub, or a folder.")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['describe_flags', 'parse_command', 'main']
 
-# %% ../../nbs/7_commands/08_cli.ipynb #1049d4d0
+# %% ../../nbs/7_commands/08_cli.ipynb #549c7d6e
 import json
 import math
 import os
@@ -24,7 +24,7 @@ from .generate import GENERATE_FLAGS, stream_answers
 from .preview import preview
 from .train import train
 from ..config import ExportSettings, GenerationSettings, Settings
-from ..errors import UserError, printable, warn
+from ..errors import Stopped, UserError, printable, warn
 from ..parsing import unknown_setting
 
 # %% ../../nbs/7_commands/08_cli.ipynb #5afa2f85
@@ -123,7 +123,7 @@ def _generate(as_json: bool, flags: dict[str, Any]) -> None:
             file=sys.stderr if as_json else sys.stdout,
         )
 
-# %% ../../nbs/7_commands/08_cli.ipynb #80b8bbf8
+# %% ../../nbs/7_commands/08_cli.ipynb #3380f9c0
 @dataclass(frozen=True)
 class _Command:
     run: Callable[[bool, dict[str, Any]], None]
@@ -134,6 +134,19 @@ class _Command:
 
 
 _DATA = "--model_name MODEL --dataset DATA"
+_AFTER_TRAINING = {
+    "model_name": "The base model, if it is not where the adapter says.",
+    "train_type": "How to quantize the base. Default: as the run did, or not at all.",
+    "n_bits": "Bits for each HQQ weight. Default: the run's, or 4.",
+    "use_double_quant": "Store NF4's scales in 8 bits. Default: as the run did.",
+    "dataset": "The data to use: files, folders, patterns, Hub names, module:function or named sets.",
+    "dataset_samples": "Use only the first so many records of each source.",
+    "context_length": "Records are cut to this many tokens. Default: the run's, or 512.",
+    "batch_size": "How much to compute at once. Default: the run's, or 1.",
+    "seed": "Fixes sampling, and the draw of --eval_split.",
+    "output_dir": "A new folder. Required.",
+    "lora_alpha": "With --to peft: the alpha that the weights were trained with. Default: 16.",
+}
 _COMMANDS = {
     "train": _Command(_train, "fine-tune a model", _DATA, "the folder and the last metrics"),
     "preview": _Command(_preview, "show the data as the model will see it", _DATA, "a line for each record"),
@@ -146,7 +159,7 @@ _COMMANDS = {
     ),
 }
 
-# %% ../../nbs/7_commands/08_cli.ipynb #2d440fda
+# %% ../../nbs/7_commands/08_cli.ipynb #982b0fc6
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -176,6 +189,7 @@ def _make_parser() -> ArgumentParser:
             group = subparser.add_argument_group(title)
             for name, (shape, help_text) in flags.items():
                 bare: dict[str, Any] = {"nargs": "?", "const": "true"} if shape == "true|false" else {}
+                help_text = help_text if command.usage == _DATA else _AFTER_TRAINING.get(name, help_text)
                 shown = help_text.replace("%", "%%") if name in command.flags else SUPPRESS
                 group.add_argument(f"--{name}", metavar=shape, help=shown, **bare)
     return parser
@@ -198,7 +212,7 @@ def parse_command(words: Sequence[str]) -> dict[str, Any]:
             warn(f"only the last --{name} counts. To give several, separate them with commas.")
     return vars(arguments)
 
-# %% ../../nbs/7_commands/08_cli.ipynb #8379c67e
+# %% ../../nbs/7_commands/08_cli.ipynb #82040893
 def main(words: Sequence[str] | None = None) -> int:
     "Run a command line, and return its exit status."
     try:
@@ -207,6 +221,10 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # `| head` has seen enough. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Stopped as stopped:
+        if os.environ.get("RANK", "0") == "0":
+            print(stopped, file=sys.stderr)
+        return 128 + stopped.signal
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

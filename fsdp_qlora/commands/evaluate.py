@@ -13,7 +13,7 @@ from typing import Any
 from .arguments import DATA_FLAGS, MODEL_FLAGS, Config, own_flags, shared_settings
 from ..config import LaunchSettings
 
-# %% ../../nbs/7_commands/03_eval.ipynb #6ffbb0ca
+# %% ../../nbs/7_commands/03_eval.ipynb #028995ed
 EVAL_FLAGS = [*MODEL_FLAGS, *DATA_FLAGS, *vars(LaunchSettings()), "eval_dataset", "eval_split", "eval_samples"]
 EVAL_FLAGS += ["test_dataset", "context_length", "train_on_prompt", "tokenizer_name"]
 EVAL_FLAGS += ["sharding_strategy", "sharding_group_size", "use_cpu_offload"]
@@ -32,6 +32,7 @@ def evaluate(model: str | os.PathLike[str], config: Config = None, **flags: Any)
     from fsdp_qlora.language.evaluation import Scores, evaluate_model
     from fsdp_qlora.language.results import data_flags, model_flags, open_result
 
-    result = open_result(str(model), given.get("model_revision"))
-    scores = evaluate_model(shared_settings(data_flags(result, model_flags(result, given), sources=True)))
+    result = open_result(os.fspath(model), given)
+    settings = shared_settings(data_flags(result, model_flags(result, given), sources=True))
+    scores = evaluate_model(settings, result.record.get("splits"))
     return asdict(Scores.together(list(scores.values()))) | {"sets": {name: asdict(s) for name, s in scores.items()}}

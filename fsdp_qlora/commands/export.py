@@ -18,7 +18,7 @@ from ..config import ExportSettings, OutputSettings
 from ..errors import UserError, warn
 from ..parsing import parse_stage
 
-# %% ../../nbs/7_commands/05_export.ipynb #0c8a3e7c
+# %% ../../nbs/7_commands/05_export.ipynb #cb02dff7
 EXPORT_FLAGS = [*MODEL_FLAGS, *vars(ExportSettings()), "output_dir", "lora_alpha"]
 _DTYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
 
@@ -26,15 +26,15 @@ _DTYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16"}
 def _merge(source: str, given: dict[str, Any], options: ExportSettings, folder: Path) -> None:
     import torch
 
+    from fsdp_qlora.language.adapter_files import RESULT_FILE
     from fsdp_qlora.language.blueprint import draft, with_weights
     from fsdp_qlora.language.conversion import find_converter, write_gguf
     from fsdp_qlora.language.merging import write_merged
-    from fsdp_qlora.language.model_card import RESULT_FILE
     from fsdp_qlora.language.results import model_flags, open_result
 
     converter, result = (
         options.llama_cpp and find_converter(options.llama_cpp),
-        open_result(source, given.get("model_revision")),
+        open_result(source, given),
     )
     settings = shared_settings(model_flags(result, given))
     plan = draft(replace(settings.model, precision="fp32"), settings.lora, training=False)
@@ -71,7 +71,7 @@ def _from_original(source: str, given: dict[str, Any], folder: Path) -> None:
     plan = draft(replace(settings.model, model_name=absolute(settings.model.model_name)), settings.lora, training=False)
     convert_original(file, plan, settings.lora.lora_alpha, folder)
 
-# %% ../../nbs/7_commands/05_export.ipynb #aca9b50f
+# %% ../../nbs/7_commands/05_export.ipynb #c2d9e36b
 def export(model: str | os.PathLike[str], config: Config = None, **flags: Any) -> Path:
     "Write a run or an adapter in the form that `to` names, and return the new folder."
     given = own_flags("export", config, flags, EXPORT_FLAGS)
@@ -83,10 +83,10 @@ def export(model: str | os.PathLike[str], config: Config = None, **flags: Any) -
 
     from fsdp_qlora.training.run_folder import check_folder, staging
 
-    folder = check_folder(parse_stage(OutputSettings, given), str(model))
+    folder = check_folder(parse_stage(OutputSettings, given), model := os.fspath(model))
     with staging(folder) as stage:
         if options.to == "peft":
-            _from_original(str(model), given, stage)
+            _from_original(model, given, stage)
         else:
-            _merge(str(model), given, options, stage)
+            _merge(model, given, options, stage)
     return folder

@@ -23,7 +23,7 @@ from ..parsing import parse_stage
 if TYPE_CHECKING:
     from fsdp_qlora.language.generation import Answer
 
-# %% ../../nbs/7_commands/04_generate.ipynb #53da2a8e
+# %% ../../nbs/7_commands/04_generate.ipynb #ac8de0c3
 GENERATE_FLAGS = [*MODEL_FLAGS, *DATA_FLAGS, *vars(GenerationSettings())]
 
 
@@ -41,7 +41,7 @@ def _answers(
     from fsdp_qlora.language.results import data_flags, model_flags, open_result
     from fsdp_qlora.language.saving import generation_config
 
-    result, options = open_result(model, given.get("model_revision")), parse_stage(GenerationSettings, given)
+    result, options = open_result(model, given), parse_stage(GenerationSettings, given)
     settings = shared_settings(data_flags(result, model_flags(result, given), sources=False))
     plan = draft(settings.model, settings.lora, settings.data.chat_template, training=False)
     if not (tokenizer := plan.vocabulary.tokenizer):
@@ -70,7 +70,7 @@ def _answers(
         history += [turn, answer.answer]
         yield answer
 
-# %% ../../nbs/7_commands/04_generate.ipynb #84f981e4
+# %% ../../nbs/7_commands/04_generate.ipynb #de9b8b6c
 def stream_answers(
     model: str | os.PathLike[str],
     config: Config,
@@ -81,6 +81,8 @@ def stream_answers(
     "The answers to `--prompt` or `--dataset` or, with neither, to the turns of `chat`."
     given = own_flags("generate", config, flags, GENERATE_FLAGS)
     options = parse_stage(GenerationSettings, given)
+    if "prompt" in flags and flags["prompt"] == "":
+        raise UserError("--prompt is empty. Leave it out to chat.")
     if options.prompt and "dataset" in flags:
         raise UserError("--prompt and --dataset both say what to answer. Pass one.")
     if not options.prompt and "dataset" not in given and chat is None:
@@ -95,7 +97,7 @@ def stream_answers(
         )
     with ExitStack() as stack:
         file = None
-        for answer in map(asdict, _answers(str(model), given, turns, on_text)):
+        for answer in map(asdict, _answers(os.fspath(model), given, turns, on_text)):
             if path:
                 file = file or stack.enter_context(path.open("x", buffering=1))
                 print(json.dumps(answer), file=file)

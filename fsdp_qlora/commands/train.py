@@ -5,27 +5,50 @@
 # %% auto #0
 __all__ = ['train']
 
-# %% ../../nbs/7_commands/01_train.ipynb #30c328bc
+# %% ../../nbs/7_commands/01_train.ipynb #ce1ed974
 import os
+import shlex
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .arguments import read_settings
+from ..errors import RankLost, Stopped, UserError, warn
 
 if TYPE_CHECKING:
     from fsdp_qlora.training.run_folder import Run
 
-# %% ../../nbs/7_commands/01_train.ipynb #a7cbdc04
+# %% ../../nbs/7_commands/01_train.ipynb #de2ce752
 def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
     "Train with the settings in the YAML file `config`, overridden by `flags`, and return the run."
     settings = read_settings(config, flags)
 
-    from fsdp_qlora.launcher import launch, warm_up
+    from fsdp_qlora.launcher import RankError, is_joining, launch, warm_up
 
     warm_up()
 
     from fsdp_qlora.language.task import prepare, run_job
-    from fsdp_qlora.training.run_folder import Run
+    from fsdp_qlora.training.run_folder import SETTINGS_FILE, Run
+    from fsdp_qlora.training.targets import missed_requirements
 
-    job = prepare(settings)
-    launch(run_job, job, ranks=settings.launch)
+    job, restarts = prepare(settings), 0 if is_joining(settings.launch) else settings.checkpoints.max_restarts
+    for attempt in range(restarts + 1):
+        try:
+            signal = launch(run_job, replace(job, restarted=attempt > 0), ranks=settings.launch)[0]
+            break
+        except (RankLost, RankError) as error:
+            if attempt == restarts:
+                raise
+            warn(f"{str(error).strip().splitlines()[-1]} Restart {attempt + 1} of {restarts}.")
+    if signal:
+        words = ["--config", job.folder / SETTINGS_FILE, "--output_dir", job.folder, "--autoresume"]
+        words += ["--trust_remote_code"] * settings.model.trust_remote_code
+        stopped = Stopped(
+            f"Stopped, and saved a checkpoint. To go on:\n  fsdp_qlora train {shlex.join(map(str, words))}"
+        )
+        stopped.signal = signal
+        raise stopped
+    if os.environ.get("RANK", "0") == "0" and (
+        missed := missed_requirements(settings.log.require, Run(job.folder).metrics)
+    ):
+        raise UserError(f"The run in {job.folder} finished, but missed {' and '.join(missed)}.")
     return Run(job.folder)

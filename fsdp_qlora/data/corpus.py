@@ -29,7 +29,7 @@ def permute(index: int, count: int, seed: int) -> int:
         if (index := left << half | right) < count:
             return index
 
-# %% ../../nbs/3_data/10_corpus.ipynb #4bc99d62
+# %% ../../nbs/3_data/10_corpus.ipynb #7dcad3d8
 @dataclass(frozen=True)
 class Part:
     "Some of the records of a source: those in `chosen`, or else all."
@@ -37,6 +37,11 @@ class Part:
     name: str
     file: TokenFile
     chosen: np.ndarray | None = None
+    draw: str = ""  # How they were chosen.
+
+    @property
+    def digest(self) -> str:
+        return self.file.tally.digest + self.draw
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -60,7 +65,7 @@ def hold_out(whole: Part, share: float, seed: int, limit: int | None = None) -> 
     # RandomState, because NumPy promises that its stream will never change.
     order = np.random.RandomState(derive_seed(seed, "split") % 2**32).permutation(len(whole))
     return Part(whole.name, whole.file, np.sort(order[count:])), Part(
-        whole.name, whole.file, np.sort(order[:count][:limit])
+        whole.name, whole.file, np.sort(order[:count][:limit]), f" {share} {seed}"
     )
 
 # %% ../../nbs/3_data/10_corpus.ipynb #4ceb8b4a

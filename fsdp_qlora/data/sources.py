@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Placed', 'NAMED_SETS', 'SQL_PROMPT', 'Source', 'is_function', 'open_source']
 
-# %% ../../nbs/3_data/06_sources.ipynb #c020a174
+# %% ../../nbs/3_data/06_sources.ipynb #be5ebffc
 import glob
 import hashlib
 import inspect
@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from ..config import DataSettings
+from ..config import HIDDEN, DataSettings
 from .cache import cache_folder, spool
 from .files import FORMATS, format_of, from_arrow, read_file
 from .records import Tokens, alpaca_prompt, answered, asked_forms
@@ -147,7 +147,7 @@ def _named_set(name: str, held_out: bool, seed: int, context_length: int, vocabu
         lambda r: answered(alpaca_prompt(r["instruction"], r["input"]), r["output"], alpaca_prompt("{prompt}", "")),
     )
 
-# %% ../../nbs/3_data/06_sources.ipynb #ceae2869
+# %% ../../nbs/3_data/06_sources.ipynb #aa79228a
 def is_function(name: str) -> bool:
     "Whether `name` is of the form `package.module:function`."
     return bool(re.fullmatch(r"[^\W\d][\w.]*:\w+", name)) and not Path(name).exists()
@@ -164,6 +164,10 @@ def _argument(text: str, parameter: inspect.Parameter | None) -> Any:
 
 def _call(name: str, settings: DataSettings, tokenizer: Any) -> Iterable[Any]:
     module, _, attribute = name.partition(":")
+    if hidden := [item for item in settings.dataset_args if item.endswith(f"={HIDDEN}")]:
+        raise UserError(
+            f"{hidden[0].partition('=')[0]} looked like a key and was not saved. Pass --dataset_args again."
+        )
     try:
         with patch.object(sys, "path", [os.getcwd(), *sys.path]):  # As `python -m` has it.
             function = getattr(import_module(module), attribute)

@@ -176,9 +176,13 @@ def _fit(tokens: Tokens, is_document: bool, context: int, tally: Tally) -> Itera
         tally.cut += len(tokens.labels) > context
         yield Tokens(tokens.input_ids[:context], tokens.labels[:context])
 
-# %% ../../nbs/3_data/09_token_files.ipynb #19c67218
+# %% ../../nbs/3_data/09_token_files.ipynb #cc5722be
+_SHAPING = ["prompt_column", "completion_column", "prompt_template", "train_on_prompt", "context_length"]
+_SHAPING += ["skip_bad_rows", "encoding"]
+
+
 def _write(source: Source, reader: _Reader, limit: int | None, path: Path) -> None:
-    digest, written = hashlib.sha256(), 0
+    digests, written = [hashlib.sha256() for _ in range(3)], 0
 
     def finish(batch: _Batch) -> None:
         nonlocal written
@@ -192,7 +196,7 @@ def _write(source: Source, reader: _Reader, limit: int | None, path: Path) -> No
         kept = kept[: limit and limit - written]
         ids, labels = [tokens.input_ids for tokens in kept], [tokens.labels for tokens in kept]
         table = pa.record_batch([ids, labels, list(map(len, ids)), list(map(_count_targets, labels))], _SCHEMA)
-        for column in table[0].values, table[1].values, table[2]:
+        for digest, column in zip(digests, [table[0].values, table[1].values, table[2]], strict=True):
             digest.update(column.to_numpy().tobytes())
         writer.write_batch(table)
         written += len(kept)
@@ -208,12 +212,19 @@ def _write(source: Source, reader: _Reader, limit: int | None, path: Path) -> No
             last.result()
             last = thread.submit(finish, batch)
         last.result()
-    reader.tally.digest = digest.hexdigest()
+    reader.tally.digest = "".join(digest.hexdigest()[:8] for digest in digests)
+    if reader.encoder and reader.tally.layout is None and "strftime_now" in str(reader.encoder.tokenizer.chat_template):
+        # This template prints today's date. Tomorrow's tokens differ, and are still the same data.
+        lasting = [
+            source.fingerprint,
+            reader.encoder.tokenizer.chat_template,
+            *map(vars(reader.settings).get, _SHAPING),
+        ]
+        reader.tally.digest = hashlib.sha256(repr(lasting).encode()).hexdigest()[:24]
 
-# %% ../../nbs/3_data/09_token_files.ipynb #2ca5f4f2
+# %% ../../nbs/3_data/09_token_files.ipynb #bd6d374a
 def _cache_key(source: Source, settings: DataSettings, tokenizer: PreTrainedTokenizerBase | None, *more: object) -> str:
-    names = "prompt_column completion_column prompt_template train_on_prompt skip_bad_rows encoding context_length"
-    parts = [source.fingerprint, [getattr(settings, name) for name in names.split()], more]
+    parts = [source.fingerprint, [getattr(settings, name) for name in _SHAPING], more]
     parts += sorted(file.read_bytes() for file in files("fsdp_qlora.data").iterdir() if file.name.endswith(".py"))
     if tokenizer:
         tokenizer("a")  # This sets the backend's padding and truncation, which are part of its text.

@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['build_empty', 'load_model', 'load_unsharded']
 
-# %% ../../nbs/5_language/07_assembly.ipynb #2742efc4
+# %% ../../nbs/5_language/07_assembly.ipynb #164dd50d
 import torch
+import torch.distributed as dist
 from torch.distributed.device_mesh import DeviceMesh
 from transformers import PreTrainedModel
 
 from ..config import ShardingSettings
-from ..devices import current_device
+from ..devices import current_device, derive_seed
 from .adapter_files import embedding_names
 from .blueprint import Blueprint, idle_modules, text_blocks
 from ..model.attention import choose_attention
 from ..model.extra_training import train_in_full, train_token_rows
 from ..model.lora import LoraLinear
 from ..model.loss import LanguageModel
-from ..model.meta_loading import allocate, fill, quantize_skeleton
+from ..model.meta_loading import allocate, fill, quantize_skeleton, within
 from ..model.quantization import choose_quantizer
 from ..sharding.wrap_policies import shard
 
@@ -38,7 +39,7 @@ def build_empty(plan: Blueprint) -> PreTrainedModel:
         model.get_submodule(name).requires_grad_(False)
     return model
 
-# %% ../../nbs/5_language/07_assembly.ipynb #1bebf7ea
+# %% ../../nbs/5_language/07_assembly.ipynb #6847f1c3
 def load_model(
     plan: Blueprint, mesh: DeviceMesh, sharding: ShardingSettings, seed: int, progress: bool
 ) -> LanguageModel:
@@ -46,13 +47,18 @@ def load_model(
     root = LanguageModel(model := build_empty(plan))
     for name in plan.tuning.whole:  # Only now, since the head has just been replaced.
         train_in_full(model.get_submodule(name), plan.precision.compute)
+        model.get_submodule(name).requires_grad_(not within(name, plan.frozen))
     embedding = model.get_input_embeddings()
     units = [] if embedding.weight is root.head.weight else [embedding, root.head]
     units += map(model.get_submodule, idle_modules(model))  # Never called, and so never gathered.
     gather_dtype = None if plan.settings.adapted else plan.precision.compute
     shard(root, list(map(model.get_submodule, text_blocks(model))), units, mesh, sharding, gather_dtype)
     allocate(root, torch.device("cpu") if sharding.use_cpu_offload else current_device())
-    fill(model, plan.sources, seed, progress)
+    checksums = fill(model, plan.sources, seed, progress)
+    own = sum(derive_seed(n) * value for n, value in checksums.items() if plan.sources[n] is plan.checkpoint.get(n))
+    shares = [0] * mesh["shard"].size()
+    dist.all_gather_object(shares, own, mesh.get_group("shard"))
+    root.base_checksum = f"{sum(shares) % 2**64:016x}"
     return root
 
 # %% ../../nbs/5_language/07_assembly.ipynb #9a3b886a

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Blueprint', 'idle_modules', 'text_blocks', 'open_model', 'draft', 'with_weights', 'check_length']
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #a99928e4
+# %% ../../nbs/5_language/06_blueprint.ipynb #5c02c309
+import hashlib
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,7 +29,7 @@ from ..model.quantization import is_linear
 from ..model.weight_files import Weight, fetch, fetch_weight_files
 from ..sharding.wrap_policies import find_blocks
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #0cb92e38
+# %% ../../nbs/5_language/06_blueprint.ipynb #dc83f63a
 @dataclass(frozen=True)
 class Blueprint:
     "Everything that a rank needs to build its share of the model, checked."
@@ -47,6 +48,14 @@ class Blueprint:
 
     def skeleton(self, dtype: torch.dtype) -> PreTrainedModel:
         return build_skeleton(self.config, dtype, self.settings.trust_remote_code)
+
+    def base_sample(self) -> str:
+        "A hash of one row of a few of the base's matrices: enough to notice that it is another model."
+        matrices = [weight for _, weight in sorted(self.checkpoint.items()) if len(weight.shape) == 2]
+        rows = [
+            weight.read((slice(0, 1),)).float().numpy().tobytes() for weight in matrices[:: len(matrices) // 16 + 1]
+        ]
+        return hashlib.sha256(b"".join(rows)).hexdigest()[:16]
 
     @property
     def revision(self) -> str | None:
@@ -130,7 +139,7 @@ def _choose_tuning(model: PreTrainedModel, plan: Blueprint, lora: LoraSettings) 
     rows = {name: tuple(sorted(ids[name])) for name in ends if ids[name] and not within(name, whole)}
     return Tuning(adapters, tuple(whole), rows)
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #9e989080
+# %% ../../nbs/5_language/06_blueprint.ipynb #cee48274
 def open_model(
     settings: ModelSettings, adapter: str | None, chat_template: str | None
 ) -> tuple[list[Path], PreTrainedConfig, Vocabulary]:
@@ -150,7 +159,10 @@ def _resized(
 ) -> PreTrainedConfig:
     config = deepcopy(config)
     saved = [start.weights[f"{name}.weight"].shape[0] for name in ends if f"{name}.weight" in start.weights]
-    saved += [max(ids) + 1 for ids in start.tuning.token_ids.values()]
+    trained = [max(ids) + 1 for ids in start.tuning.token_ids.values()]
+    if vocabulary.tokenizer and max(trained, default=0) > len(vocabulary.tokenizer):
+        raise UserError("The adapter has tokens that the tokenizer lacks. Copy its tokenizer's files beside it.")
+    saved += trained
     config.get_text_config().vocab_size = vocabulary.size(max([config.get_text_config().vocab_size, *saved]))
     if start.unties:
         config.tie_word_embeddings = config.get_text_config().tie_word_embeddings = False
@@ -196,7 +208,7 @@ def draft(
         warn(f"the routers stay frozen: {ROUTERS_STAY}.")
     return replace(plan, packed=LanguageModel(model).packed)
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #7aae1a0b
+# %% ../../nbs/5_language/06_blueprint.ipynb #b87edfd0
 def with_weights(plan: Blueprint) -> Blueprint:
     "The blueprint with each weight found, downloaded if need be, and checked."
     settings, model = plan.settings, plan.skeleton(plan.precision.compute)
@@ -225,7 +237,10 @@ def with_weights(plan: Blueprint) -> Blueprint:
     sources |= {
         f"{name}.token_rows": pick_rows(sources[f"{name}.weight"], ids) for name, ids in plan.tuning.token_ids.items()
     }
-    return replace(plan, checkpoint=checkpoint, sources=sources)
+    plan = replace(plan, checkpoint=checkpoint, sources=sources)
+    if plan.start.base_sample not in (None, plan.base_sample()):
+        warn(f"the weights of {settings.model_name} are not those that the adapter was trained over.")
+    return plan
 
 # %% ../../nbs/5_language/06_blueprint.ipynb #ecc785fb
 def check_length(config: PreTrainedConfig, longest: int) -> None:

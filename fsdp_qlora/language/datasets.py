@@ -62,7 +62,7 @@ def with_absolute_paths(settings: DataSettings) -> DataSettings:
     sources: dict[str, Any] = {n: convert(getattr(settings, n)) for n in ("dataset", "eval_dataset", "test_dataset")}
     return replace(settings, **sources, chat_template=template)
 
-# %% ../../nbs/5_language/02_datasets.ipynb #118e6ab5
+# %% ../../nbs/5_language/02_datasets.ipynb #fe861c59
 @dataclass(frozen=True)
 class RunData:
     "What a run trains on, and the sets that it is judged on."
@@ -70,6 +70,11 @@ class RunData:
     training: Corpus
     held_out: tuple[Part, ...]
     test: tuple[Part, ...]
+
+    @property
+    def layout(self) -> str | None:
+        "How the first source that is more than plain text lays out a prompt. None for the chat template."
+        return next((p.file.tally.layout for p in self.training.parts if p.file.tally.layout != "{prompt}"), "{prompt}")
 
 
 def _refuse_empty(source: str, tally: Tally, context_length: int) -> UserError:

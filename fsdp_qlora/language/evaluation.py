@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scores', 'score', 'as_line', 'evaluate_model']
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #e4aecab0
+# %% ../../nbs/5_language/10_evaluation.ipynb #a09a0d58
 import math
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ from ..config import BatchSettings, Settings
 from ..data.batches import Batches
 from ..data.corpus import Corpus, Part
 from ..devices import keep_freed_memory, make_mesh, mesh_shape
-from ..errors import UserError
+from ..errors import UserError, warn
 from .assembly import load_model
 from .blueprint import Blueprint, check_length, draft, with_weights
 from .datasets import Loader, describe_part, tabulate
@@ -67,7 +67,7 @@ def as_line(scores: dict[str, Scores], prefix: str) -> Line:
         for figure in ("loss", "perplexity", "accuracy")
     }
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #2962b009
+# %% ../../nbs/5_language/10_evaluation.ipynb #b58d01b8
 def _score_on_rank(
     plan: Blueprint, parts: tuple[Part, ...], settings: Settings, shape: tuple[int, int]
 ) -> dict[str, Scores]:
@@ -76,8 +76,8 @@ def _score_on_rank(
     return score(Accumulation(model), parts, settings, padded=not plan.packed)
 
 
-def evaluate_model(settings: Settings) -> dict[str, Scores]:
-    "The scores of the model that `settings` describe, on all the sets that they hold out."
+def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
+    "The scores of the model that `settings` describe, on all that they hold out. `splits` are those of its own run."
     shape, data = mesh_shape(settings.sharding, *count_ranks(settings.launch)), settings.data
     if not (data.eval_dataset or data.eval_split or data.test_dataset):
         raise UserError("There is nothing to evaluate on. Pass --eval_dataset.")
@@ -86,6 +86,8 @@ def evaluate_model(settings: Settings) -> dict[str, Scores]:
     parts = loader.parts(loader.sources(data.eval_dataset + data.test_dataset, held_out=True), data.eval_samples)
     if data.eval_split:
         _, split = loader.split(loader.parts(loader.sources(data.dataset, held_out=False), data.dataset_samples))
+        if splits is not None and [part.digest for part in split] != splits:
+            warn("this is not the split that the run held out, so the model may have been trained on these records.")
         parts = (*(replace(part, name=f"{part.name}_split") for part in split), *parts)
     check_length(plan.config, max(part.lengths.max() for part in parts))
     print(tabulate({"Held out": [line for part in parts for line in describe_part(part, part.chosen is None)]}))

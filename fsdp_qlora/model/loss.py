@@ -120,7 +120,7 @@ class LossHead(nn.Module):
     def forward(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         return _ChunkedLoss.apply(self, targets, torch.is_grad_enabled(), hidden, *self.tensors().values())
 
-# %% ../../nbs/1_model/09_loss.ipynb #9694d0a5
+# %% ../../nbs/1_model/09_loss.ipynb #acb2da58
 class LanguageModel(nn.Module):
     "A transformers causal language model whose forward returns its summed loss."
 
@@ -129,6 +129,7 @@ class LanguageModel(nn.Module):
         transform, stock_head = LogitTransform.of(model), model.get_output_embeddings()
         _check_head(model, transform)
         self.model, self.packed = model, choose_attention(model)
+        self.base_checksum = ""  # Set by the loader.
         self.head_name = next(name for name, module in model.named_modules() if module is stock_head)
         model.set_submodule(self.head_name, LossHead(stock_head, transform))
 

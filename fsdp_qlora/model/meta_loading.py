@@ -97,7 +97,7 @@ def allocate(model: nn.Module, storage: torch.device) -> None:
         owner, _, attribute = name.rpartition(".")
         setattr(model.get_submodule(owner), attribute, tensor)
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #5210868b
+# %% ../../nbs/1_model/06_meta_loading.ipynb #53abd06f
 def read_pieces(source: Weight, slices: tuple[slice, ...], transposed: bool) -> Iterator[tuple[slice, Tensor]]:
     "A few rows at a time of `source[slices]`, each with its place among those rows."
     rows, *columns = slices
@@ -109,35 +109,47 @@ def read_pieces(source: Weight, slices: tuple[slice, ...], transposed: bool) -> 
         yield slice(piece.start - rows.start, piece.stop - rows.start), values
 
 
-def _fill_quantized(layer: QuantizedLinear, source: Weight) -> None:
-    parts = layer.parts()
+def _checksum(values: Tensor, first_row: int) -> int:
+    "A sum over rows, so that it does not matter which rank adds which."
+    sums = values.float().contiguous().view(torch.int32).reshape(len(values), -1).sum(1).cpu()
+    return int((sums * (2 * torch.arange(first_row, first_row + len(values)) + 1)).sum())
+
+
+def _fill_quantized(layer: QuantizedLinear, source: Weight) -> int:
+    parts, checksum = layer.parts(), 0
     slices = (local_slices(parts["codes"])[0], slice(0, layer.in_features))
     for rows, values in read_pieces(source, slices, layer.transposed):
-        for name, part in layer.quantize_rows(values.to(current_device())).items():
+        checksum += _checksum(values := values.to(current_device()), slices[0].start + rows.start)
+        for name, part in layer.quantize_rows(values).items():
             local(parts[name])[rows] = part
+    return checksum
 
 
-def _fill_plain(tensor: Tensor, source: Weight) -> None:
+def _fill_plain(tensor: Tensor, source: Weight) -> int:
     if tensor.ndim == 0:
         tensor.copy_(source.read())
-        return
-    for rows, values in read_pieces(source, local_slices(tensor), transposed=False):
+        return 0
+    slices, checksum = local_slices(tensor), 0
+    for rows, values in read_pieces(source, slices, transposed=False):
         local(tensor)[rows] = values
+        checksum += _checksum(values, slices[0].start + rows.start)
+    return checksum
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #ef24e10f
+# %% ../../nbs/1_model/06_meta_loading.ipynb #77d5be08
 @torch.no_grad()
-def fill(model: nn.Module, sources: dict[str, Weight], seed: int, progress: bool = False) -> None:
-    "Read this rank's piece of every weight into an allocated model, and start its adapters."
-    filled = set()
+def fill(model: nn.Module, sources: dict[str, Weight], seed: int, progress: bool = False) -> dict[str, int]:
+    "Read this rank's piece of every weight into an allocated model, and start its adapters. Returns their checksums."
+    filled, checksums = set(), {}
     for name, source in tqdm(sources.items(), desc="Loading", unit=" tensors", disable=not progress, leave=False):
         owner, _, attribute = name.rpartition(".")
         module = model.get_submodule(owner)
         module = module.base_layer if isinstance(module, LoraLinear) and attribute in ("weight", "bias") else module
         if isinstance(module, QuantizedLinear) and attribute == "weight":
-            _fill_quantized(module, source)
+            checksums[name] = _fill_quantized(module, source)
         elif id(tensor := getattr(module, attribute)) not in filled:  # A tied weight is read once.
-            _fill_plain(tensor, source)
+            checksums[name] = _fill_plain(tensor, source)
             filled.add(id(tensor))
     for name, module in model.named_modules():
         if isinstance(module, LoraLinear) and f"{name}.lora_A" not in sources:
             module.reset(seed, name)
+    return checksums

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Line', 'Logger', 'METRICS_FILE', 'PLOT_FILE', 'read_metrics', 'check_loggers', 'plot_metrics', 'open_loggers']
 
-# %% ../../nbs/4_training/04_metrics.ipynb #647457d2
+# %% ../../nbs/4_training/04_metrics.ipynb #6a0160cd
 import json
 import math
 import shutil
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from ..config import LogSettings
-from ..errors import UserError
+from ..errors import UserError, warn
 
-# %% ../../nbs/4_training/04_metrics.ipynb #7c7afdb0
+# %% ../../nbs/4_training/04_metrics.ipynb #ac15b936
 Line = dict[str, Any]
 Logger = Callable[[Line], None]
 METRICS_FILE, PLOT_FILE = "metrics.jsonl", "loss.png"
@@ -29,19 +30,16 @@ METRICS_FILE, PLOT_FILE = "metrics.jsonl", "loss.png"
 
 @contextmanager
 def _to_file(folder: Path) -> Iterator[Logger]:
-    try:
-        file = (folder / METRICS_FILE).open("x", buffering=1)
-    except FileExistsError:
-        raise UserError(f"Another run has started in {folder}. Choose another --output_dir.") from None
-    with file:
+    with (folder / METRICS_FILE).open("a", buffering=1) as file:
         yield lambda line: print(json.dumps({k: v if math.isfinite(v) else None for k, v in line.items()}), file=file)
 
 
 def read_metrics(folder: Path) -> list[Line]:
     "The lines that a run has logged."
-    return [json.loads(line) for line in (folder / METRICS_FILE).read_text().splitlines()]
+    *whole, _ = (folder / METRICS_FILE).read_text().split("\n")  # A full disk may have cut the last one short.
+    return list(map(json.loads, whole))
 
-# %% ../../nbs/4_training/04_metrics.ipynb #ceb0ce59
+# %% ../../nbs/4_training/04_metrics.ipynb #b049bc00
 def _summarize(line: Line) -> str:
     if "loss" not in line:
         return ", ".join(f"{name} {round(value, 4)}" for name, value in line.items() if name != "step")
@@ -49,9 +47,11 @@ def _summarize(line: Line) -> str:
 
 
 @contextmanager
-def _to_bar(steps: int) -> Iterator[Logger]:
+def _to_bar(first: int, steps: int) -> Iterator[Logger]:
     layout = "{n_fmt}/{total_fmt} |{bar}| {elapsed}, {remaining} left{postfix}"
-    with tqdm(total=steps, bar_format=layout, ncols=min(100, shutil.get_terminal_size().columns - 1)) as bar:
+    with tqdm(
+        initial=first, total=steps, bar_format=layout, ncols=min(100, shutil.get_terminal_size().columns - 1)
+    ) as bar:
 
         def log(line: Line) -> None:
             if "loss" in line:
@@ -67,13 +67,14 @@ def _to_bar(steps: int) -> Iterator[Logger]:
 def _to_stdout(steps: int) -> Iterator[Logger]:
     yield lambda line: print(f"step {line['step']}/{steps}: {_summarize(line)}", flush=True)
 
-# %% ../../nbs/4_training/04_metrics.ipynb #c837a213
+# %% ../../nbs/4_training/04_metrics.ipynb #4b6eeadc
 def check_loggers(settings: LogSettings) -> None:
     "Raise the error that opening the loggers later would."
+    for name in {"wandb", "tensorboard"} & set(settings.log_to):
+        if not find_spec(name):
+            raise UserError(f"--log_to {name} needs the {name} extra. Run `pip install {name}`.")
     if "wandb" not in settings.log_to:
         return
-    if not find_spec("wandb"):
-        raise UserError("--log_to wandb needs the wandb extra. Run `pip install wandb`.")
     import wandb
 
     if wandb.setup().settings.mode == "online":
@@ -84,7 +85,7 @@ def check_loggers(settings: LogSettings) -> None:
 
 
 @contextmanager
-def _to_wandb(settings: LogSettings, folder: Path, config: dict[str, Any]) -> Iterator[Logger]:
+def _to_wandb(settings: LogSettings, folder: Path, config: dict[str, Any], run_id: str) -> Iterator[Logger]:
     import wandb
 
     names: dict[str, Any] = {
@@ -93,30 +94,88 @@ def _to_wandb(settings: LogSettings, folder: Path, config: dict[str, Any]) -> It
         "group": settings.group,
         "entity": settings.entity,
     }
-    with wandb.init(**names, dir=folder, config=config, settings=wandb.Settings(console="off")) as run:
-        yield lambda line: run.log(line, step=line["step"])
+    private = wandb.Settings(console="off", x_disable_meta=True)  # Its metadata has the command line, keys and all.
+    with wandb.init(**names, id=run_id, resume="allow", dir=folder, config=config, settings=private) as run:
+        run.define_metric("*", step_metric="step")
+        yield run.log
 
-# %% ../../nbs/4_training/04_metrics.ipynb #40d8669f
+
+@contextmanager
+def _to_tensorboard(folder: Path, first: int) -> Iterator[Logger]:
+    from torch.utils.tensorboard import SummaryWriter
+
+    def log(line: Line) -> None:
+        for name in line.keys() - {"step"}:
+            writer.add_scalar(name, line[name], line["step"])
+
+    with SummaryWriter(str(folder / "tensorboard"), purge_step=first + 1 if first else None, flush_secs=10) as writer:
+        yield log
+
+# %% ../../nbs/4_training/04_metrics.ipynb #fecf266f
 def plot_metrics(lines: list[Line]) -> Figure:
-    "Training and held-out loss against the step."
-    figure = Figure(figsize=(7, 3.2), dpi=100, layout="constrained")
-    axis = figure.subplots()
-    for name, label, style in ("loss", "training", "-"), ("eval_loss", "held out", "o"):
+    "The losses, the learning rate and the speed against the step."
+    figure = Figure(figsize=(7, 5), dpi=100, layout="constrained")
+    loss, rate, speed = figure.subplots(3, sharex=True, height_ratios=[3, 1, 1])
+    curves = [(loss, "loss", "-", "training"), (loss, "eval_loss", "o", "held out")]
+    for axis, name, style, label in [*curves, (rate, "lr", "-", None), (speed, "tokens_per_s", "-", None)]:
         if points := [(line["step"], line[name]) for line in lines if line.get(name) is not None]:
             axis.plot(*zip(*points, strict=True), style, label=label)
-            axis.legend()
-    axis.set(xlabel="step", ylabel="loss")
+    if loss.lines:
+        loss.legend()
+    loss.set(ylabel="loss")
+    rate.set(ylabel="rate", ylim=(0, 1.05 * rate.get_ylim()[1]))
+    speed.set(xlabel="step", ylabel="tokens/s", ylim=(0, 1.05 * speed.get_ylim()[1]))
     return figure
 
-# %% ../../nbs/4_training/04_metrics.ipynb #317f45e4
+
 @contextmanager
-def open_loggers(settings: LogSettings, folder: Path, steps: int, config: dict[str, Any]) -> Iterator[Logger]:
-    "One logger that feeds the file and all that `--log_to` names. However the run ends, the plot is saved."
+def _to_plot(folder: Path) -> Iterator[Logger]:
+    due = time.monotonic() + 10
+
+    def draw() -> None:
+        nonlocal due
+        start = time.monotonic()
+        plot_metrics(read_metrics(folder)).savefig(folder / ".loss.png")
+        (folder / ".loss.png").replace(folder / PLOT_FILE)
+        due = start + max(10, 50 * (time.monotonic() - start))
+
+    try:
+        yield lambda _: draw() if time.monotonic() > due else None
+    finally:
+        draw()
+
+# %% ../../nbs/4_training/04_metrics.ipynb #52c3c45e
+@contextmanager
+def _forgiving(name: str, logger: AbstractContextManager[Logger]) -> Iterator[Logger]:
+    stack, opened = ExitStack(), list[Logger]()
+
+    def attempt(action: Callable[[], object]) -> None:
+        try:
+            action()
+        except Exception as error:
+            opened.clear()
+            warn(f"logging to {name} failed, and training goes on without it: {error}")
+
+    attempt(lambda: opened.append(stack.enter_context(logger)))
+    try:
+        yield lambda line: attempt(lambda: opened and opened[0](line))
+    finally:
+        attempt(stack.close)
+
+
+@contextmanager
+def open_loggers(
+    settings: LogSettings, folder: Path, steps: range, config: dict[str, Any], run_id: str
+) -> Iterator[Logger]:
+    "One logger that feeds the file, the plot and all that `--log_to` names. `steps` are those still to be taken."
+    optional = {
+        "wandb": _to_wandb(settings, folder, config, run_id),
+        "tensorboard": _to_tensorboard(folder, steps.start),
+    }
+    optional |= {"tqdm": _to_bar(steps.start, steps.stop), "stdout": _to_stdout(steps.stop)}
+    wanted = {METRICS_FILE: _to_file(folder), PLOT_FILE: _to_plot(folder)} | {n: optional[n] for n in settings.log_to}
     with ExitStack() as stack:
-        loggers = [stack.enter_context(_to_file(folder))]
-        stack.callback(lambda: plot_metrics(read_metrics(folder)).savefig(folder / PLOT_FILE))
-        wanted = {"wandb": _to_wandb(settings, folder, config), "tqdm": _to_bar(steps), "stdout": _to_stdout(steps)}
-        loggers += [stack.enter_context(logger) for name, logger in wanted.items() if name in settings.log_to]
+        loggers = [stack.enter_context(_forgiving(name, logger)) for name, logger in wanted.items()]
 
         def log(line: Line) -> None:
             for logger in loggers:

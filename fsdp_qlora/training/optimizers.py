@@ -78,7 +78,7 @@ class LossScale:
         if self.value > 1 and self.calm_steps % 200 == 0:
             self.value = min(self.value * 2, 2.0**24)
 
-# %% ../../nbs/4_training/01_optimizers.ipynb #eb67803a
+# %% ../../nbs/4_training/01_optimizers.ipynb #e7ab5baf
 class Updater:
     "Applies the gradients that a model has gathered, and clears them."
 
@@ -89,8 +89,8 @@ class Updater:
         self.limit = settings.grad_norm if settings.apply_gradient_clipping else math.inf
 
     @torch.no_grad()
-    def update(self, lr: float, loss_scale: float = 1.0) -> float:
-        "Take a step at rate `lr` if the gradient is finite, and return its norm before clipping."
+    def update(self, lr: float, loss_scale: float = 1.0, loss: float = 0.0) -> float:
+        "Take a step at rate `lr` if the gradient and `loss` are finite, and return its norm before clipping."
         gradients = []
         for name, parameter in self.trained.items():
             if parameter.grad is None:
@@ -99,7 +99,7 @@ class Updater:
             # FSDP may move a piece to new memory at the first forward.
             self.pieces[name].data, self.pieces[name].grad = local(parameter), local(parameter.grad)
             parameter.grad = None
-        norm = gradient_norm(gradients) / loss_scale
+        norm = gradient_norm(gradients) / loss_scale if math.isfinite(loss) else math.nan
         if math.isfinite(norm):
             if (factor := min(1.0, self.limit / (norm + 1e-6)) / loss_scale) != 1:
                 torch._foreach_mul_([local(gradient) for gradient in gradients], factor)

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['TRACE_FILE', 'SNAPSHOT_FILE', 'profiling']
 
-# %% ../../nbs/4_training/05_profiling.ipynb #bed5bbc7
+# %% ../../nbs/4_training/05_profiling.ipynb #873246ac
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 
 import torch
@@ -36,18 +37,20 @@ def _memory_history(path: Path) -> Iterator[None]:
         torch.cuda.memory._dump_snapshot(str(path))
         torch.cuda.memory._record_memory_history(enabled=None)
 
-# %% ../../nbs/4_training/05_profiling.ipynb #66d40fef
+# %% ../../nbs/4_training/05_profiling.ipynb #285bde50
 @contextmanager
 def profiling(settings: LogSettings, folder: Path) -> Iterator[Hook]:
-    "Record what `settings` ask for, until the hook has seen step 3 or the run ends."
+    "Record what `settings` ask for, until the hook has seen three steps or the run ends."
     with ExitStack() as stack:
         if settings.profile:
             stack.enter_context(_trace(folder / TRACE_FILE))
         if settings.profile_memory and device_type() == "cuda":
             stack.enter_context(_memory_history(folder / SNAPSHOT_FILE))
 
+        seen = count(1)
+
         def stop_after_three(report: Report) -> None:
-            if report.step >= 3:
+            if next(seen) == 3:
                 stack.close()
 
         yield stop_after_three

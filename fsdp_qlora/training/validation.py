@@ -19,7 +19,7 @@ from ..errors import warn
 from .metrics import Line, Logger
 from .training_loop import Report
 
-# %% ../../nbs/4_training/07_validation.ipynb #bee1d05b
+# %% ../../nbs/4_training/07_validation.ipynb #67963dbc
 @dataclass
 class Validation:
     "A hook that evaluates every so often, and may end the run."
@@ -34,6 +34,10 @@ class Validation:
     misses: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
+    @property
+    def out_of_patience(self) -> bool:
+        return self.misses >= (self.settings.early_stopping_patience or math.inf)
+
     @torch.no_grad()
     def evaluate(self, step: int) -> None:
         self.log(line := {"step": step, **self.measure()})
@@ -46,7 +50,7 @@ class Validation:
     def __call__(self, report: Report) -> bool:
         if self.settings.eval_every and report.step % self.settings.eval_every == 0:
             self.evaluate(report.step)
-        if stop := self.misses >= (self.settings.early_stopping_patience or math.inf):
+        if stop := self.out_of_patience:
             warn(f"stopping early at step {report.step}: the held-out loss was lowest at step {self.best_step}.")
         return stop
 
