@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['describe_flags', 'parse_command', 'main']
 
-# %% ../../nbs/7_commands/08_cli.ipynb #549c7d6e
+# %% ../../nbs/7_commands/08_cli.ipynb #4509a2d9
+import io
 import json
 import math
 import os
@@ -212,9 +213,11 @@ def parse_command(words: Sequence[str]) -> dict[str, Any]:
             warn(f"only the last --{name} counts. To give several, separate them with commas.")
     return vars(arguments)
 
-# %% ../../nbs/7_commands/08_cli.ipynb #82040893
+# %% ../../nbs/7_commands/08_cli.ipynb #12f08aff
 def main(words: Sequence[str] | None = None) -> int:
     "Run a command line, and return its exit status."
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may not have every character of a record.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         flags = parse_command(sys.argv[1:] if words is None else words)
         _COMMANDS[flags.pop("command")].run(flags.pop("json", False), flags)

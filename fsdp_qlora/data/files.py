@@ -103,7 +103,7 @@ def _find_header(lines: list[str], separators: str, forms: list[Form]) -> tuple[
     _, separator, above = max(candidates, key=lambda candidate: candidate[0], default=((), separators[0], 0))
     return separator, above
 
-# %% ../../nbs/3_data/04_files.ipynb #51ba3106
+# %% ../../nbs/3_data/04_files.ipynb #41b7dc07
 def _split_loosely(line: str, separator: str) -> list[str]:
     # In "Hi" and "bye" the second mark closes a quotation, so the first did not open a cell.
     cell = f'(?:"(?![^"]*[^\\s"(]" )(.*?)"|([^{separator}"][^{separator}]*|"[^"]*"[^{separator}]*)|)[{separator}]'
@@ -112,7 +112,7 @@ def _split_loosely(line: str, separator: str) -> list[str]:
     return [match[2] or (match[1] or "").replace('""', '"') for match in found] if whole else []
 
 
-def _cells(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], str | None]]:
+def _cells(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[tuple[list[str], str | None]]:
     "Each row's cells, and what is wrong with its quoting, if anything."
     taken: list[str] = []
 
@@ -120,7 +120,7 @@ def _cells(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], st
         taken.append(line)
         return line
 
-    reader = csv.reader(map(take, lines), delimiter=separator, strict=True)
+    reader = csv.reader(map(take, lines), delimiter=separator, strict=True, skipinitialspace=spaced)
     while True:
         taken.clear()
         try:
@@ -138,7 +138,7 @@ def _cells(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], st
             cause = TOO_LARGE if "limit" in str(error) else f"its quotation marks do not pair up ({error})."
             yield _split_loosely(taken[0].rstrip("\n"), separator) if len(taken) == 1 else [], cause
 
-# %% ../../nbs/3_data/04_files.ipynb #bf4521e0
+# %% ../../nbs/3_data/04_files.ipynb #73989a2d
 def _table(file: IO[str], separators: str, forms: list[Form]) -> Rows:
     csv.field_size_limit(MAX_SIZE)
     lines = _lines(file)
@@ -146,7 +146,10 @@ def _table(file: IO[str], separators: str, forms: list[Form]) -> Rows:
     check_text("".join(head[:1]))
     separator, above = _find_header(head, separators, forms)
     header: list[str] = []
-    for number, (cells, fault) in enumerate(_cells(chain(head, lines), separator), 1):
+    spaced = len(head) > above and 0 < head[above].count(separator) == head[above].count(
+        f"{separator} "
+    )  # As in "a, b".
+    for number, (cells, fault) in enumerate(_cells(chain(head, lines), separator, spaced), 1):
         if fault and number > above and not 0 < len(cells) == len(header):
             raise UserError(f"row {number}: {fault}")
         if number == above + 1:

@@ -54,7 +54,7 @@ def _reasoning_lost(dialogue: Dialogue, text: str) -> bool:
             return True
     return False
 
-# %% ../../nbs/3_data/08_tokens.ipynb #8ab487a4
+# %% ../../nbs/3_data/08_tokens.ipynb #8ab9b35b
 class Encoder:
     "Turns records into `Tokens` for one tokenizer."
 
@@ -82,6 +82,14 @@ class Encoder:
         return LaidOut(rendered.text, spans, layout=None, closed=False, notes=notes)
 
     def lay_out(self, record: Text | Chat | Document) -> LaidOut:
+        laid_out = self._lay_out(record)
+        if isinstance(record, Chat) and any(
+            m["role"] == "user" and not m["content"].strip() for m in record.dialogue.messages
+        ):
+            laid_out.notes.append("have an empty prompt")
+        return laid_out
+
+    def _lay_out(self, record: Text | Chat | Document) -> LaidOut:
         if isinstance(record, Chat):
             if self.tokenizer.chat_template:
                 return self._templated(record.dialogue)

@@ -59,7 +59,7 @@ def grow(source: Weight, size: int, new_ids: tuple[int, ...]) -> Weight:
     mean = torch.stack([piece.float().sum(0) for piece in pieces]).sum(0) / ids[0]
     return Patched(source, (size, *source.shape[1:]), torch.tensor(ids), mean.expand(len(ids), *mean.shape))
 
-# %% ../../nbs/5_language/05_embeddings.ipynb #f5556dba
+# %% ../../nbs/5_language/05_embeddings.ipynb #a1b254c7
 def untrained_tokens(tokenizer: PreTrainedTokenizerBase, ids: list[int], matrices: list[Weight]) -> list[str]:
     "Those of the added tokens `ids` whose row, in any of `matrices`, is tiny or nearly another added token's."
     suspects: set[int] = set()
@@ -70,6 +70,6 @@ def untrained_tokens(tokenizer: PreTrainedTokenizerBase, ids: list[int], matrice
             pick_rows(matrix, tuple(range(0, matrix.shape[0], matrix.shape[0] // 100 + 1))).values.norm(dim=1).median()
         )
         rows = pick_rows(matrix, others).values
-        alike = (F.normalize(rows) @ F.normalize(rows).T).fill_diagonal_(0).amax(1) > 0.99
+        alike = (F.normalize(rows) @ F.normalize(rows).T).fill_diagonal_(0).amax(1) > 0.999
         suspects |= {i for i, odd in zip(others, alike | (rows.norm(dim=1) < 0.1 * typical), strict=True) if odd}
     return tokenizer.convert_ids_to_tokens([i for i in ids if i in suspects])
