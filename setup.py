@@ -22,7 +22,9 @@ setup(
     packages=find_packages(include=["fsdp_qlora*"]),
     package_data={"fsdp_qlora": ["samples/*"]},
     install_requires=settings["requirements"].split(),
-    extras_require={extra: settings[f"{extra}_requirements"].split() for extra in ("dev", "wandb", "tensorboard", "s3")},
+    extras_require={
+        extra: settings[f"{extra}_requirements"].split() for extra in ("dev", "wandb", "tensorboard", "s3")
+    },
     entry_points={
         "console_scripts": settings["console_scripts"].split(),
         "nbdev": ["fsdp_qlora=fsdp_qlora._modidx:d"],

@@ -5,14 +5,13 @@
 # %% auto #0
 __all__ = ['ceiling', 'plan_passes', 'collate', 'Step', 'Cost', 'Batches']
 
-# %% ../../nbs/3_data/11_batches.ipynb #ff0ad79e
+# %% ../../nbs/3_data/11_batches.ipynb #c1d94539
 import math
 from bisect import bisect_left, insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 
 from ..config import BatchSettings

@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['Rows', 'FORMATS', 'from_arrow', 'format_of', 'read_file']
 
-# %% ../../nbs/3_data/04_files.ipynb #54023ba2
+# %% ../../nbs/3_data/04_files.ipynb #6d3de954
 import bz2
 import csv
 import gzip
 import io
-import json
 import lzma
 import re
 import zlib

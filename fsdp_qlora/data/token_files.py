@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['NOTHING_TO_LEARN', 'ANSWER_CUT_OFF', 'Tally', 'TokenFile', 'tokenize_source']
 
-# %% ../../nbs/3_data/09_token_files.ipynb #a59e18dd
+# %% ../../nbs/3_data/09_token_files.ipynb #4351a95f
 import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
