@@ -235,7 +235,7 @@ def _rank_main(folder: Path, environment: dict[str, str], output: Connection, ti
         time.sleep(0.3)  # If a peer was killed, let the launcher see that death before ours.
         os._exit(1)
 
-# %% ../nbs/0_basics/05_launcher.ipynb #b9ae2633
+# %% ../nbs/0_basics/05_launcher.ipynb #cb2e7d48
 def _first_error(failed: ChildFailedError, folder: Path) -> Exception:
     rank, failure = failed.get_first_failure()
     if failure.exitcode == -signal.SIGKILL:
@@ -246,9 +246,12 @@ def _first_error(failed: ChildFailedError, folder: Path) -> Exception:
     if failure.exitcode == 1 and (folder / "error").exists():
         return cloudpickle.loads((folder / "error").read_bytes())
     cause = failure.signal_name() if failure.exitcode < 0 else f"exit code {failure.exitcode}"
-    return RankLost(f"Rank {rank} died with {cause}.")
+    advice = " NCCL ends a rank so when another has been stuck for --peer_timeout." * (
+        cause == "SIGABRT" and device_type() == "cuda"
+    )
+    return RankLost(f"Rank {rank} died with {cause}.{advice}")
 
-# %% ../nbs/0_basics/05_launcher.ipynb #3f58eb04
+# %% ../nbs/0_basics/05_launcher.ipynb #67e3836a
 Result = TypeVar("Result")
 
 
@@ -310,7 +313,11 @@ def _start_ranks(function: Callable[..., Result], arguments: tuple[Any, ...], se
             with _as_guest(on_signal):
                 elastic_launch(config, _rank_main)(folder, environment, output, settings.peer_timeout)
         except ChildFailedError as failed:
-            raise _first_error(failed, folder) from None
+            error, asked = (
+                _first_error(failed, folder),
+                (folder / "mailbox").exists() and (folder / "mailbox").read_text(),
+            )
+            raise (UserError(f"The job failed while it was stopping. {error}") if asked else error) from None
         except SignalException as stop:
             number = (ending or [stop.sigval])[0]
             raise (KeyboardInterrupt() if number == signal.SIGINT else SystemExit(128 + number)) from None

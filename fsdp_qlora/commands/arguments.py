@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Config', 'MODEL_FLAGS', 'DATA_FLAGS', 'given_flags', 'read_settings', 'own_flags', 'shared_settings']
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #8a72dc0f
+# %% ../../nbs/7_commands/00_arguments.ipynb #bb3fc0d8
 import os
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..config import Settings
@@ -44,14 +45,26 @@ def given_flags(config: Config, flags: dict[str, Any], extra: Collection[str] = 
     sources = {name: _as_sources(flags[name]) for name in ("dataset", "eval_dataset", "test_dataset") if name in flags}
     return gather(flags | sources, config, extra)
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #1a4829da
+# %% ../../nbs/7_commands/00_arguments.ipynb #420d42a8
 def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
     "The settings of a training run."
     given = given_flags(config, flags)
     adapter, resumed, model = (
         parse_value(n, str | None, given.get(n)) for n in ("adapter", "resume_from", "model_name")
     )
-    if resumed and not model:
+    home, resuming = (
+        Path(config or "").expanduser().absolute().parent,
+        parse_value("autoresume", bool, given.get("autoresume", False)),
+    )
+    if (
+        config
+        and resuming
+        and "output_dir" not in flags
+        and Path(config).name == "run.yaml"
+        and (home / "run.id").exists()
+    ):
+        given["output_dir"] = home
+    if resumed and not (model and "dataset" in given):
         from fsdp_qlora.language.results import resume_flags
 
         given = resume_flags(resumed, given)
@@ -60,11 +73,11 @@ def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
 
         if not (result := open_result(adapter, given, flag="--adapter")).adapter_config:
             raise UserError(f"--adapter {adapter} has no adapter_config.json. Pass a whole model as --model_name.")
-        given = model_flags(result, given, train_type="qlora")
-    elif model and ("://" in model or os.path.exists(os.path.join(model, ".metadata"))):
-        from fsdp_qlora.language.results import open_result
-
-        given["model_name"] = open_result(model).name
+        given = model_flags(result, given, train_type="qlora") | {"adapter": adapter}
+    elif model and ("://" in model or Path(model, ".metadata").exists()):
+        raise UserError(
+            f"{model} is a checkpoint. Pass it as --resume_from or --adapter, or `fsdp_qlora export` it first."
+        )
     settings = parse_settings(given)
     if not settings.model.model_name:
         raise UserError("--model_name is required: a name on the Hugging Face Hub, or a folder.")

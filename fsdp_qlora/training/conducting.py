@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Task', 'Start', 'reserve', 'conduct']
 
-# %% ../../nbs/4_training/11_conducting.ipynb #1d8ea568
+# %% ../../nbs/4_training/11_conducting.ipynb #2ed91fc0
 import json
 import math
 from collections.abc import Callable, Iterator
@@ -24,18 +24,28 @@ from ..data.batches import Step
 from ..errors import UserError, warn
 from ..parsing import shareable, to_yaml
 from ..stopping import stoppable
-from .checkpoints import Checkpoint, prune, remove, together, write_checkpoint
+from fsdp_qlora.training.checkpoints import (
+    Checkpoint,
+    prune,
+    remove,
+    same_place,
+    together,
+    withdraw_after,
+    write_checkpoint,
+)
 from .metrics import METRICS_FILE, Line, Logger, open_loggers
 from .optimizers import gradient_norm
 from .profiling import profiling
 from fsdp_qlora.training.resuming import (
     State,
     candidates,
+    changes_since,
     check_identity,
     check_place,
     check_store,
     checkpoint_dir,
     first_whole,
+    id_after,
     locate,
 )
 from .run_folder import SETTINGS_FILE, SKIPPED_FOLDER, claim_folder, locked, staging
@@ -58,7 +68,7 @@ class Task:
     test: Callable[[], Line] | None = None
     peak_tflops: float | None = None
 
-# %% ../../nbs/4_training/11_conducting.ipynb #d677524b
+# %% ../../nbs/4_training/11_conducting.ipynb #48e95d5d
 @dataclass(frozen=True)
 class Start:
     "Where a run lives, and the checkpoint that it goes on from, if any."
@@ -67,6 +77,11 @@ class Start:
     run_id: str
     checkpoint: Checkpoint | None
     can_save: bool
+
+    @property
+    def tracker_id(self) -> str:
+        "The id of the first run in this line, under which a tracker shows them as one."
+        return self.checkpoint.manifest.get("tracker_id", self.run_id) if self.checkpoint else self.run_id
 
 
 @contextmanager
@@ -90,11 +105,11 @@ def reserve(
         (found,) = together(lambda: candidates(settings, run_id if restarted else None), first_only=True)
         if checkpoint := first_whole(found):
             check_identity(checkpoint, identity)
-            run_id = checkpoint.manifest["run_id"]
-        together(lambda: check_place(settings, run_id, bool(checkpoint)), first_only=True)
+        (run_id,) = together(lambda: id_after(checkpoint, settings, run_id), first_only=True)
+        together(lambda: check_place(settings, run_id), first_only=True)
         yield Start(folder, run_id, checkpoint, can_save)
 
-# %% ../../nbs/4_training/11_conducting.ipynb #35ab8278
+# %% ../../nbs/4_training/11_conducting.ipynb #9f268b03
 @dataclass
 class _Saver:
     task: Task
@@ -112,31 +127,36 @@ class _Saver:
         lines, newline, _ = (self.start.folder / METRICS_FILE).read_bytes().rpartition(b"\n")
         return files | {SETTINGS_FILE: to_yaml(self.settings).encode(), METRICS_FILE: lines + newline}
 
-    def save(self) -> str:
+    def save(self, keep: int | None) -> str:
         step, store = self.task.trainer.progress.step, checkpoint_dir(self.settings)
         url = f"{store.rstrip('/')}/step-{step:06}"
         if not self.start.can_save:
             raise UserError(f"Stopped at step {step} with no checkpoint, since the nodes do not share {store}.")
         if step != self.saved_step:
-            facts = {"run_id": self.start.run_id, "identity": self.task.identity, **self.state.facts()}
+            facts = {"run_id": self.start.run_id, "tracker_id": self.start.tracker_id, "identity": self.task.identity}
+            facts |= self.state.facts()
             write_checkpoint(url, self.state.tensors(), facts, self._small_files)
             self.saved_step = step
-            together(lambda: prune(store, step, self.settings.checkpoints.keep_checkpoints), first_only=True)
+            together(lambda: prune(store, keep), first_only=True)
         return url
 
     def save_if_possible(self) -> None:
         try:
-            self.save()
+            self.save(self.settings.checkpoints.keep_checkpoints)
         except UserError as error:
             warn(f"{error}. Earlier checkpoints are whole, and the run goes on.")
 
     def __call__(self, report: Report) -> bool:
-        if (every := self.settings.checkpoints.save_every) and report.step % every == 0:
+        if (
+            (every := self.settings.checkpoints.save_every)
+            and report.step % every == 0
+            and math.isfinite(report.grad_norm)
+        ):
             self.save_if_possible()
         self.signal = self.asked_to_stop() if report.step < self.task.trainer.schedule.steps else 0
         return bool(self.signal)
 
-# %% ../../nbs/4_training/11_conducting.ipynb #04a969fe
+# %% ../../nbs/4_training/11_conducting.ipynb #84c83140
 def _reporter(task: Task, settings: Settings, folder: Path, log: Logger) -> Hook:
     def report_step(report: Report) -> None:
         line = asdict(report) | ({"mfu": report.tflops / task.peak_tflops} if task.peak_tflops else {})
@@ -151,11 +171,30 @@ def _reporter(task: Task, settings: Settings, folder: Path, log: Logger) -> Hook
 
     return report_step
 
+# %% ../../nbs/4_training/11_conducting.ipynb #42967e1b
+def _restore(state: State, task: Task, settings: Settings, checkpoint: Checkpoint) -> None:
+    check_identity(checkpoint, task.identity)
+    if (step := checkpoint.manifest["progress"]["step"]) > (steps := task.trainer.schedule.steps):
+        raise UserError(
+            f"{checkpoint.url} is at step {step}, and this run ends at {steps}. Raise --max_steps or --num_epochs."
+        )
+    state.restore(checkpoint)
+    if dist.get_rank() == 0:
+        over = (
+            "is already finished" if step == steps else "has stopped early" if state.validation.out_of_patience else ""
+        )
+        print(f"Resuming from {checkpoint.url}" + f": the run {over}, and takes no step." * bool(over), flush=True)
+        for change in changes_since(checkpoint, settings):
+            print(f"  {change}", flush=True)
 
-def _move_in(settings: Settings, start: Start) -> None:
-    for other in locate(checkpoint_dir(settings)):
-        if other.manifest.get("run_id") != start.run_id and settings.output.overwrite_output_dir:
-            remove(other.url)
+
+def _move_in(settings: Settings, start: Start, step: int) -> None:
+    store = checkpoint_dir(settings)
+    for other in locate(store, or_run=False):
+        if other.manifest.get("run_id", start.checkpoint and start.run_id) != start.run_id:
+            remove(other.url)  # It is of the run that is being overwritten; `check_place` refused any other.
+    if later := withdraw_after(store, step):
+        warn(f"{len(later)} later checkpoints in {store} are withdrawn, and will be deleted at the next save.")
     claim_folder(start.folder, settings, start.run_id, start.checkpoint.read(METRICS_FILE) if start.checkpoint else b"")
 
 # %% ../../nbs/4_training/11_conducting.ipynb #f120ae96
@@ -180,7 +219,7 @@ def _finish(task: Task, settings: Settings, folder: Path, validation: Validation
     if task.test:
         log({"step": task.trainer.progress.step, **task.test()})
 
-# %% ../../nbs/4_training/11_conducting.ipynb #583f8102
+# %% ../../nbs/4_training/11_conducting.ipynb #1d7a43d0
 def conduct(task: Task, settings: Settings, start: Start) -> int:
     "Train to the end and save the result, or until a signal comes and return its number. Every rank must call this."
     trainer, first, loggers = task.trainer, dist.get_rank() == 0, list[Logger]()
@@ -189,22 +228,23 @@ def conduct(task: Task, settings: Settings, start: Start) -> int:
         for logger in loggers:
             logger(line)
 
-    validation = Validation(settings.validation, task.evaluate or dict, trainer.updater.trained, log)
+    validation = Validation(
+        settings.validation, task.evaluate or dict, trainer.updater.trained, log, trainer.schedule.steps
+    )
     state = State(task.weights, trainer, validation)
     if start.checkpoint:
-        check_identity(start.checkpoint, task.identity)
-        state.restore(start.checkpoint)
+        _restore(state, task, settings, start.checkpoint)
     left = range(trainer.progress.step, trainer.schedule.steps)
-    if start.checkpoint and first:
-        print(f"Resuming from {start.checkpoint.url}" + ": the run is already finished." * (not left), flush=True)
     with ExitStack() as stack:
-        together(lambda: _move_in(settings, start), first_only=True)
+        together(lambda: _move_in(settings, start, left.start), first_only=True)
         saver = _Saver(task, state, settings, start, stack.enter_context(stoppable()), saved_step=-1)
-        if start.checkpoint and start.checkpoint.url.rpartition("/")[0] == checkpoint_dir(settings).rstrip("/"):
+        if start.checkpoint and same_place(start.checkpoint.store, checkpoint_dir(settings)):
             saver.saved_step = trainer.progress.step
         if first:
             loggers.append(
-                stack.enter_context(open_loggers(settings.log, start.folder, left, shareable(settings), start.run_id))
+                stack.enter_context(
+                    open_loggers(settings.log, start.folder, left, shareable(settings), start.tracker_id)
+                )
             )
         if task.evaluate and not start.checkpoint:
             validation.evaluate(0)
@@ -217,11 +257,11 @@ def conduct(task: Task, settings: Settings, start: Start) -> int:
         except Diverged as error:
             raise UserError(
                 f"{error} Their records are in {start.folder / SKIPPED_FOLDER}, "
-                f"and the last good state is in {saver.save()}. "
+                f"and the last good state is in {saver.save(keep=None)}. If the loss had blown up, go back further. "
                 "Lower --lr, add --apply_gradient_clipping, leave fp16 for another --precision, or use --skip_batches."
             ) from None
         if saver.signal:
-            saver.save()
+            saver.save(settings.checkpoints.keep_checkpoints)
             return saver.signal
         if settings.checkpoints.save_every or settings.checkpoints.autoresume:
             saver.save_if_possible()

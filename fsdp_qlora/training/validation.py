@@ -19,7 +19,7 @@ from ..errors import warn
 from .metrics import Line, Logger
 from .training_loop import Report
 
-# %% ../../nbs/4_training/07_validation.ipynb #67963dbc
+# %% ../../nbs/4_training/07_validation.ipynb #d0952125
 @dataclass
 class Validation:
     "A hook that evaluates every so often, and may end the run."
@@ -28,6 +28,7 @@ class Validation:
     measure: Callable[[], Line]
     trained: Mapping[str, Tensor]
     log: Logger
+    steps: int = 0
     last_step: int = -1
     best_step: int = 0
     best_loss: float = math.inf
@@ -48,9 +49,10 @@ class Validation:
                 self.best_weights = {name: local(tensor).to("cpu", copy=True) for name, tensor in self.trained.items()}
 
     def __call__(self, report: Report) -> bool:
-        if self.settings.eval_every and report.step % self.settings.eval_every == 0:
+        decisive = self.settings.keep_best and report.step == self.steps  # The last checkpoint must know the best.
+        if decisive or self.settings.eval_every and report.step % self.settings.eval_every == 0:
             self.evaluate(report.step)
-        if stop := self.out_of_patience:
+        if stop := self.out_of_patience and report.step != self.steps:
             warn(f"stopping early at step {report.step}: the held-out loss was lowest at step {self.best_step}.")
         return stop
 
