@@ -50,7 +50,7 @@ def choose_moment(kind: str, rng: random.Random, folder: Path) -> tuple[Callable
 def trial(number: int, flags: dict) -> tuple[str, Run]:
     """One rank is killed in even trials and the job restarts itself. Both are in odd ones, and we start it again."""
     rng, folder, done, struck = random.Random(number), scratch_folder(), threading.Event(), []
-    kind = ["in a save", "in a step", "in a step", "in a save", "while starting", "in a step", "in the last save"][
+    kind = ["in a save", "at random", "at random", "in a save", "while starting", "at random", "in the last save"][
         number % 7
     ]
     ready, delay = choose_moment(kind, rng, folder)

@@ -68,7 +68,7 @@ class Task:
     test: Callable[[], Line] | None = None
     peak_tflops: float | None = None
 
-# %% ../../nbs/4_training/11_conducting.ipynb #48e95d5d
+# %% ../../nbs/4_training/11_conducting.ipynb #868b9acc
 @dataclass(frozen=True)
 class Start:
     "Where a run lives, and the checkpoint that it goes on from, if any."
@@ -84,14 +84,19 @@ class Start:
         return self.checkpoint.manifest.get("tracker_id", self.run_id) if self.checkpoint else self.run_id
 
 
+def _lock(stack: ExitStack, folder: Path, store: str | None) -> None:
+    for path in {folder, Path(store).resolve()} if store and "://" not in store else {folder}:
+        path.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(locked(path))
+
+
 @contextmanager
 def reserve(
     settings: Settings, folder: Path, run_id: str, identity: dict[str, Any], restarted: bool = False
 ) -> Iterator[Start]:
     "Hold the run's folder, and find where to start. Every rank must call this."
     with ExitStack() as stack:
-        together(lambda: folder.mkdir(parents=True, exist_ok=True), first_only=True)
-        together(lambda: stack.enter_context(locked(folder)), first_only=True)
+        together(lambda: _lock(stack, folder, settings.checkpoints.checkpoint_dir), first_only=True)
         (run_id, first), *others = together(lambda: (run_id, identity))
         if different := [name for _, other in others for name in first if other.get(name) != first[name]]:
             raise UserError(f"The nodes do not agree on {different[0]}. Give each the same flags, model and data.")

@@ -22,7 +22,7 @@ from tqdm import tqdm
 from ..config import LogSettings
 from ..errors import UserError, warn
 
-# %% ../../nbs/4_training/04_metrics.ipynb #ac15b936
+# %% ../../nbs/4_training/04_metrics.ipynb #bb056adb
 Line = dict[str, Any]
 Logger = Callable[[Line], None]
 METRICS_FILE, PLOT_FILE = "metrics.jsonl", "loss.png"
@@ -30,8 +30,20 @@ METRICS_FILE, PLOT_FILE = "metrics.jsonl", "loss.png"
 
 @contextmanager
 def _to_file(folder: Path) -> Iterator[Logger]:
-    with (folder / METRICS_FILE).open("a", buffering=1) as file:
-        yield lambda line: print(json.dumps({k: v if math.isfinite(v) else None for k, v in line.items()}), file=file)
+    pending = bytearray()
+
+    def log(line: Line) -> None:
+        behind = bool(pending)
+        pending.extend(json.dumps({k: v if math.isfinite(v) else None for k, v in line.items()}).encode() + b"\n")
+        try:
+            while pending:
+                del pending[: file.write(pending)]
+        except OSError as error:
+            if not behind:
+                warn(f"{METRICS_FILE} cannot be written ({error.strerror}). Its lines are kept until it can.")
+
+    with (folder / METRICS_FILE).open("ab", buffering=0) as file:
+        yield log
 
 
 def read_metrics(folder: Path) -> list[Line]:

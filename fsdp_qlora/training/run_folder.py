@@ -71,14 +71,14 @@ def check_folder(settings: OutputSettings, *inputs: str | Path | None, continuin
         raise UserError(f"--output_dir {settings.output_dir} cannot be written to: {error.strerror}.") from None
     return folder
 
-# %% ../../nbs/4_training/06_run_folder.ipynb #4a1a5fb8
+# %% ../../nbs/4_training/06_run_folder.ipynb #9f1891cd
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     "Keep every other run out of `folder`."
     try:
         lock = FileLock(folder / ".lock").acquire(timeout=1)
     except Timeout:
-        raise UserError(f"Another run is using {folder} right now. Choose another --output_dir.") from None
+        raise UserError(f"Another run is using {folder} right now. Choose another folder.") from None
     with lock:
         yield
 
