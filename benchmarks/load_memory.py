@@ -26,7 +26,9 @@ def load_and_step(plan: Blueprint) -> str:
     seconds, idle, peak = time.perf_counter() - start, samples[0], max(samples) - samples[0]
     share = sum(p.numel() * p.element_size() for p in model.parameters() if not p.requires_grad) / 2
 
-    trainer = Trainer(Accumulation(model), Updater(model, OptimizerSettings()), Schedule("constant", 2e-4, 1), seed=0)
+    trainer = Trainer(
+        Accumulation(model), Updater(model, OptimizerSettings()), Schedule(OptimizerSettings(lr=2e-4), 1), seed=0
+    )
     ids = list(range(100 * dist.get_rank(), 100 * dist.get_rank() + 32))
     with large_checkpoint.watching_memory() as samples:
         loss, norm = trainer.take_step(0, Step([collate([Tokens(ids, ids)])], {"loss": 62}, 64))

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['device_type', 'current_device', 'backend', 'wait_for_all', 'peak_memory', 'keep_freed_memory', 'Precision',
-           'has_fast_bf16', 'choose_precision', 'mesh_shape', 'make_mesh', 'local', 'spread_like', 'local_slices',
-           'derive_seed']
+           'has_fast_bf16', 'choose_precision', 'mesh_shape', 'make_mesh', 'local', 'whole', 'spread_like',
+           'local_slices', 'derive_seed']
 
 # %% ../nbs/0_basics/03_devices.ipynb #a6d81f88
 import ctypes
@@ -110,10 +110,16 @@ def make_mesh(shape: tuple[int, int], timeout: float = 1800) -> DeviceMesh:
         _set_pg_timeout(timedelta(seconds=timeout), group)
     return mesh
 
-# %% ../nbs/0_basics/03_devices.ipynb #9c50c8e5
+# %% ../nbs/0_basics/03_devices.ipynb #cf64be82
 def local(tensor: Tensor) -> Tensor:
     "The piece of `tensor` that this rank holds."
     return tensor.to_local() if isinstance(tensor, DTensor) else tensor
+
+
+@torch.no_grad()
+def whole(tensor: Tensor) -> Tensor:
+    "All of `tensor`. Every rank that holds a piece of it must call this."
+    return tensor.full_tensor() if isinstance(tensor, DTensor) else tensor.detach()
 
 
 def spread_like(piece: Tensor, tensor: Tensor) -> Tensor:

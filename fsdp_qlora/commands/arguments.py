@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Config', 'MODEL_FLAGS', 'DATA_FLAGS', 'given_flags', 'read_settings', 'own_flags', 'shared_settings']
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #bb3fc0d8
+# %% ../../nbs/7_commands/00_arguments.ipynb #2b1c2bd2
 import os
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def given_flags(config: Config, flags: dict[str, Any], extra: Collection[str] = 
     sources = {name: _as_sources(flags[name]) for name in ("dataset", "eval_dataset", "test_dataset") if name in flags}
     return gather(flags | sources, config, extra)
 
-# %% ../../nbs/7_commands/00_arguments.ipynb #420d42a8
+# %% ../../nbs/7_commands/00_arguments.ipynb #fab48476
 def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
     "The settings of a training run."
     given = given_flags(config, flags)
@@ -64,7 +65,7 @@ def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
         and (home / "run.id").exists()
     ):
         given["output_dir"] = home
-    if resumed and not (model and "dataset" in given):
+    if resumed and not ((model or given.get("model_config")) and "dataset" in given):
         from fsdp_qlora.language.results import resume_flags
 
         given = resume_flags(resumed, given)
@@ -79,8 +80,14 @@ def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
             f"{model} is a checkpoint. Pass it as --resume_from or --adapter, or `fsdp_qlora export` it first."
         )
     settings = parse_settings(given)
-    if not settings.model.model_name:
-        raise UserError("--model_name is required: a name on the Hugging Face Hub, or a folder.")
+    if not (settings.model.model_name or settings.model.model_config):
+        raise UserError(
+            "--model_name is required: a name on the Hugging Face Hub, or a folder. "
+            "To start from random weights, pass --model_config instead."
+        )
+    if settings.model.model_config and "train_type" not in given:
+        restarts = settings.relora.relora or settings.relora.relora_start
+        return replace(settings, model=replace(settings.model, train_type="lora" if restarts else "full"))
     return settings
 
 # %% ../../nbs/7_commands/00_arguments.ipynb #f06ecbf0

@@ -13,16 +13,17 @@ from typing import Any
 from .arguments import DATA_FLAGS, MODEL_FLAGS, Config, own_flags, shared_settings
 from ..config import LaunchSettings
 
-# %% ../../nbs/7_commands/03_eval.ipynb #028995ed
+# %% ../../nbs/7_commands/03_eval.ipynb #b40da952
 EVAL_FLAGS = [*MODEL_FLAGS, *DATA_FLAGS, *vars(LaunchSettings()), "eval_dataset", "eval_split", "eval_samples"]
-EVAL_FLAGS += ["test_dataset", "context_length", "train_on_prompt", "tokenizer_name"]
+EVAL_FLAGS += ["test_dataset", "test_split", "context_length", "train_on_prompt", "tokenizer_name"]
+EVAL_FLAGS += ["cross_document_attention"]
 EVAL_FLAGS += ["sharding_strategy", "sharding_group_size", "use_cpu_offload"]
 
 
 def evaluate(model: str | os.PathLike[str], config: Config = None, **flags: Any) -> dict[str, Any]:
     "The `loss`, `perplexity`, `accuracy`, `records` and `tokens` over all sets, and under `sets` those of each."
     given = own_flags("eval", config, flags, EVAL_FLAGS)
-    if "dataset" in given and not given.keys() & {"eval_dataset", "eval_split"}:
+    if "dataset" in given and not given.keys() & {"eval_dataset", "eval_split", "test_split"}:
         given = {"eval_samples": given.pop("dataset_samples", None)} | given | {"eval_dataset": given["dataset"]}
 
     from fsdp_qlora.launcher import warm_up

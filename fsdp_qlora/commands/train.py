@@ -26,7 +26,8 @@ def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
 
     warm_up()
 
-    from fsdp_qlora.language.task import prepare, run_job
+    from fsdp_qlora.language.job import prepare
+    from fsdp_qlora.language.task import run_job
     from fsdp_qlora.training.run_folder import SETTINGS_FILE, Run
     from fsdp_qlora.training.targets import missed_requirements
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Placed', 'NAMED_SETS', 'SQL_PROMPT', 'Source', 'is_function', 'open_source']
 
-# %% ../../nbs/3_data/06_sources.ipynb #be5ebffc
+# %% ../../nbs/3_data/06_sources.ipynb #b55d5308
 import glob
 import hashlib
 import inspect
@@ -16,6 +16,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -23,12 +24,12 @@ from typing import Any
 from unittest.mock import patch
 
 from ..config import HIDDEN, DataSettings
-from .cache import cache_folder, spool
+from .cache import cache_folder, remembered, spool
 from .files import FORMATS, format_of, from_arrow, read_file
 from .records import Tokens, alpaca_prompt, answered, asked_forms
 from ..errors import UserError
 
-# %% ../../nbs/3_data/06_sources.ipynb #58968fc3
+# %% ../../nbs/3_data/06_sources.ipynb #d77c07a3
 Placed = Iterator[tuple[str, Any]]
 
 
@@ -39,8 +40,9 @@ class Source:
     fingerprint: str
     rows: Callable[[], Placed]
     files: tuple[Path, ...] = ()
+    index: Path | None = None  # Of a pair of Megatron files, which are read as they are.
 
-# %% ../../nbs/3_data/06_sources.ipynb #e0b262aa
+# %% ../../nbs/3_data/06_sources.ipynb #65843cbd
 def _of_split(files: list[Path], folder: Path, held_out: bool) -> list[Path]:
     def named(*splits: str) -> list[Path]:
         return [f for f in files if set(splits) & set(re.split(r"[^a-z]+", str(f.relative_to(folder)).lower()))]
@@ -69,7 +71,9 @@ def _find_files(name: str, held_out: bool) -> list[Path]:
 def _digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() + "".join(path.suffixes[-2:])
+            return remembered(path, lambda: hashlib.file_digest(file, "sha256").hexdigest()) + "".join(
+                path.suffixes[-2:]
+            )
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
 
@@ -186,7 +190,11 @@ def _call(name: str, settings: DataSettings, tokenizer: Any) -> Iterable[Any]:
         raise UserError(f"{name} returned a {type(rows).__name__}. It must return rows: a list of dicts, or a Dataset.")
     return rows
 
-# %% ../../nbs/3_data/06_sources.ipynb #41755fdf
+# %% ../../nbs/3_data/06_sources.ipynb #3a22e400
+def _no_rows(name: str) -> Placed:
+    raise UserError(f"{name} is a stream of tokens, and has no rows.")
+
+
 def open_source(
     name: str, settings: DataSettings, held_out: bool, seed: int, tokenizer: Any, vocabulary: int
 ) -> Source:
@@ -194,6 +202,9 @@ def open_source(
     path = Path(name).expanduser()
     if name in NAMED_SETS:
         return _named_set(name, held_out, seed, settings.context_length, vocabulary)
+    index = path.with_suffix(".idx") if path.suffix in (".bin", ".idx") else Path(f"{path}.idx")
+    if index.is_file() or index.with_suffix(".bin").is_file():
+        return Source(name, partial(_no_rows, name), (index,), index)
     if (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
         dataset = _load(name, held_out)
         files = tuple(Path(file["filename"]) for file in dataset.cache_files)

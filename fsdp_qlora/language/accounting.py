@@ -20,7 +20,7 @@ from ..model.experts import expert_layers
 from ..model.meta_loading import within
 from ..model.quantization import features, is_linear
 
-# %% ../../nbs/5_language/11_accounting.ipynb #f2fa53ac
+# %% ../../nbs/5_language/11_accounting.ipynb #51f2e085
 def _summary_of(names: list[Any]) -> str:
     return f"{len(names)} ({hashlib.sha256(repr(names).encode()).hexdigest()[:8]})"
 
@@ -38,6 +38,8 @@ def identity_of(settings: Settings, plan: Blueprint, data: RunData) -> dict[str,
         "--train_type": plan.settings.train_type.removeprefix("custom_"),
     }
     identity |= {f"--{name}": values[name] for name in [*flags, "use_rslora", "num_freeze_layers", "keep_best"]}
+    identity |= {"--test_split": settings.data.test_split, "the merging of adapters": plan.merged}
+    identity |= {f"--{name}": values[name] for name in ("relora_start", "train_scaling") if plan.merged}
     watched = settings.validation.keep_best or settings.validation.early_stopping_patience
     facts: dict[str, Any] = {
         "--lora_rank": sorted({shape.rank for shape in shapes}),

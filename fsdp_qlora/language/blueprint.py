@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Blueprint', 'idle_modules', 'text_blocks', 'open_model', 'draft', 'with_weights', 'check_length']
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #5c02c309
+# %% ../../nbs/5_language/06_blueprint.ipynb #33b6cd0d
 import hashlib
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -14,13 +14,14 @@ from pathlib import Path
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from ..config import LoraSettings, ModelSettings
+from ..config import LoraSettings, ModelSettings, ReloraSettings
 from ..devices import Precision, choose_precision
 from ..errors import UserError, warn
 from .adapter_files import SavedAdapter, Tuning, embedding_names, read_adapter, read_adapter_config
 from .embeddings import Patched, grow, pick_rows
 from .tokenizer import Vocabulary, load_vocabulary
 from ..model.experts import ROUTERS_STAY, expert_layers, routers
+from ..model.initialization import random_weights, read_shape
 from ..model.lora import AdapterShape, choose_targets, matching
 from ..model.loss import LanguageModel
 from ..model.matching import match_weights
@@ -29,7 +30,7 @@ from ..model.quantization import is_linear
 from ..model.weight_files import Weight, fetch, fetch_weight_files
 from ..sharding.wrap_policies import find_blocks
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #dc83f63a
+# %% ../../nbs/5_language/06_blueprint.ipynb #62580db4
 @dataclass(frozen=True)
 class Blueprint:
     "Everything that a rank needs to build its share of the model, checked."
@@ -43,11 +44,16 @@ class Blueprint:
     tuning: Tuning
     frozen: tuple[str, ...]  # Modules in which nothing is trained.
     start: SavedAdapter
+    merged: bool = False  # The adapters end up in the weights, and the result is a whole model.
     checkpoint: dict[str, Weight] = field(default_factory=dict)  # The base model's own weights.
     sources: dict[str, Weight] = field(default_factory=dict)  # The starting value of each of our tensors.
 
     def skeleton(self, dtype: torch.dtype) -> PreTrainedModel:
         return build_skeleton(self.config, dtype, self.settings.trust_remote_code)
+
+    @property
+    def saves_adapter(self) -> bool:
+        return self.settings.adapted and not self.merged
 
     def base_sample(self) -> str:
         "A hash of one row of a few of the base's matrices: enough to notice that it is another model."
@@ -60,7 +66,8 @@ class Blueprint:
     @property
     def revision(self) -> str | None:
         "The commit that the model's files came from, if they came from the Hub."
-        return None if Path(self.settings.model_name).expanduser().is_dir() else self.folder.name
+        name = self.settings.model_name
+        return None if not name or Path(name).expanduser().is_dir() else self.folder.name
 
 # %% ../../nbs/5_language/06_blueprint.ipynb #f353dedb
 def idle_modules(model: PreTrainedModel) -> list[str]:
@@ -139,11 +146,46 @@ def _choose_tuning(model: PreTrainedModel, plan: Blueprint, lora: LoraSettings) 
     rows = {name: tuple(sorted(ids[name])) for name in ends if ids[name] and not within(name, whole)}
     return Tuning(adapters, tuple(whole), rows)
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #cee48274
+# %% ../../nbs/5_language/06_blueprint.ipynb #317396a4
+def _with_the_rest(model: PreTrainedModel, plan: Blueprint, relora: ReloraSettings) -> Tuning:
+    reasons = {
+        "DoRA, whose magnitudes belong to one set of weights": plan.settings.dora,
+        "--adapter. Merge that first, with `fsdp_qlora export`": plan.start.weights,
+        "a checkpoint that is already in four bits. Pass the 16-bit model": is_prequantized(plan.config),
+        "a mixture of experts": routers(model),
+    }
+    if reason := next((text for text, applies in reasons.items() if applies), None):
+        raise UserError(f"--relora, --relora_start and adapters over --model_config do not work with {reason}.")
+    adapters = {
+        name: replace(shape, trained_scale=relora.train_scaling) for name, shape in plan.tuning.adapters.items()
+    }
+    owners = [name for name, module in model.named_modules() if list(module.parameters(recurse=False))]
+    return Tuning(adapters, tuple(name for name in owners if name not in adapters and not within(name, plan.frozen)))
+
+# %% ../../nbs/5_language/06_blueprint.ipynb #dd5c441e
+def _open_shape(settings: ModelSettings, name: str, template: str | None) -> tuple[Path, PreTrainedConfig, Vocabulary]:
+    if (file := Path(name).expanduser()).suffix == ".json" and not file.is_file():
+        raise UserError(f"--model_config: there is no file {name}.")
+    file = file if file.is_file() else fetch(name, settings.model_revision, flag="--model_config") / "config.json"
+    config, home = read_shape(file, settings.model_overrides), file.parent if file.name == "config.json" else file
+    text = config.get_text_config()
+    if tokenizer := load_vocabulary(
+        settings, [home] * (not settings.tokenizer_name), text.vocab_size, template
+    ).tokenizer:
+        text.vocab_size = max(text.vocab_size, len(tokenizer))
+        text.bos_token_id, text.eos_token_id = tokenizer.bos_token_id, tokenizer.eos_token_id
+    return home, config, Vocabulary(tokenizer)
+
+
 def open_model(
     settings: ModelSettings, adapter: str | None, chat_template: str | None
 ) -> tuple[list[Path], PreTrainedConfig, Vocabulary]:
     "The folders of the adapter, if there is one, and of the model; the model's configuration; and the vocabulary."
+    if settings.model_config:
+        if adapter:
+            raise UserError("--adapter belongs to trained weights, so it cannot go with --model_config.")
+        home, config, vocabulary = _open_shape(settings, settings.model_config, chat_template)
+        return [home], config, vocabulary
     folders = [fetch(settings.model_name, settings.model_revision)]
     if settings.model_revision and Path(settings.model_name).expanduser().is_dir():
         warn("--model_revision has no effect on a folder.")
@@ -168,11 +210,18 @@ def _resized(
         config.tie_word_embeddings = config.get_text_config().tie_word_embeddings = False
     return config
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #bd1c0f02
+# %% ../../nbs/5_language/06_blueprint.ipynb #b28ecf4d
 def draft(
-    settings: ModelSettings, lora: LoraSettings, chat_template: str | None = None, training: bool = True
+    settings: ModelSettings,
+    lora: LoraSettings,
+    chat_template: str | None = None,
+    training: bool = True,
+    relora: ReloraSettings | None = None,
 ) -> Blueprint:
     "A blueprint that lacks only the weights' sources."
+    relora = relora or ReloraSettings()
+    if (relora.relora or relora.relora_start) and not settings.adapted:
+        raise UserError("--relora and --relora_start need adapters: --train_type lora, qlora or hqq_lora.")
     folders, config, vocabulary = open_model(settings, lora.adapter, chat_template)
     if is_prequantized(config) and (
         settings.quantization == "hqq" or settings.use_double_quant or not settings.adapted
@@ -204,13 +253,19 @@ def draft(
     model = plan.skeleton(precision.compute)
     if training and settings.adapted:
         plan = replace(plan, tuning=_choose_tuning(model, plan, lora))
+        if relora.relora or relora.relora_start or settings.model_config:
+            plan = replace(plan, tuning=_with_the_rest(model, plan, relora), merged=True)
+    elif training and routers(model) and settings.model_config:
+        raise UserError(f"A mixture of experts cannot start from nothing: {ROUTERS_STAY}.")
     elif training and routers(model):
         warn(f"the routers stay frozen: {ROUTERS_STAY}.")
     return replace(plan, packed=LanguageModel(model).packed)
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #b87edfd0
-def with_weights(plan: Blueprint) -> Blueprint:
-    "The blueprint with each weight found, downloaded if need be, and checked."
+# %% ../../nbs/5_language/06_blueprint.ipynb #bada9f2f
+def with_weights(plan: Blueprint, seed: int = 0) -> Blueprint:
+    "The blueprint with each weight found, downloaded if need be, and checked. `seed` is for a model from nothing."
+    if plan.settings.model_config:
+        return replace(plan, checkpoint=(weights := random_weights(plan.config, seed)), sources=weights)
     settings, model = plan.settings, plan.skeleton(plan.precision.compute)
     files = fetch_weight_files(settings.model_name, plan.revision)
     stock = build_skeleton(

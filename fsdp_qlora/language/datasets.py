@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['absolute', 'with_absolute_paths', 'RunData', 'Loader', 'load_data', 'describe_part', 'describe_data', 'tabulate']
 
-# %% ../../nbs/5_language/02_datasets.ipynb #189b0a95
+# %% ../../nbs/5_language/02_datasets.ipynb #a91f87d9
 import glob
 import os
 import re
@@ -20,7 +20,7 @@ from ..config import DataSettings
 from ..data.corpus import Corpus, Part, hold_out
 from ..data.records import asked_forms
 from ..data.sources import NAMED_SETS, Source, is_function, open_source
-from ..data.token_files import ANSWER_CUT_OFF, Tally, tokenize_source
+from ..data.token_files import ANSWER_CUT_OFF, Tally, TokenStream, tokenize_source
 from ..errors import UserError, warn
 
 # %% ../../nbs/5_language/02_datasets.ipynb #10e04ce5
@@ -41,13 +41,14 @@ def _by_name(entries: tuple[str, ...]) -> dict[str, str]:
         sources[name if name and name not in sources else f"{name}{number}"] = source
     return sources
 
-# %% ../../nbs/5_language/02_datasets.ipynb #22ae8c8f
+# %% ../../nbs/5_language/02_datasets.ipynb #b6dbd1ec
 def absolute(name: str) -> str:
     "`name` as an absolute path, if it is a path or a pattern that something on disk answers to."
     path = Path(name).expanduser()
     return (
         os.path.abspath(path)
-        if name not in NAMED_SETS and (path.exists() or glob.glob(str(path), recursive=True))
+        if name not in NAMED_SETS
+        and (path.exists() or Path(f"{path}.idx").exists() or glob.glob(str(path), recursive=True))
         else name
     )
 
@@ -62,7 +63,7 @@ def with_absolute_paths(settings: DataSettings) -> DataSettings:
     sources: dict[str, Any] = {n: convert(getattr(settings, n)) for n in ("dataset", "eval_dataset", "test_dataset")}
     return replace(settings, **sources, chat_template=template)
 
-# %% ../../nbs/5_language/02_datasets.ipynb #fe861c59
+# %% ../../nbs/5_language/02_datasets.ipynb #d7fed1ca
 @dataclass(frozen=True)
 class RunData:
     "What a run trains on, and the sets that it is judged on."
@@ -111,11 +112,12 @@ class Loader:
             parts.append(Part(name, tokens))
         return tuple(parts)
 
-    def split(self, parts: tuple[Part, ...]) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
-        pairs = [hold_out(part, self.settings.eval_split, self.seed, self.settings.eval_samples) for part in parts]
-        return tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
+    def split(self, parts: tuple[Part, ...]) -> tuple[tuple[Part, ...], ...]:
+        "What is left of `parts` to train on, their held-out shares, and their test shares."
+        shares = (self.settings.eval_split, self.seed, self.settings.eval_samples, self.settings.test_split)
+        return tuple(tuple(filter(len, each)) for each in zip(*(hold_out(p, *shares) for p in parts), strict=True))
 
-# %% ../../nbs/5_language/02_datasets.ipynb #c4536b8d
+# %% ../../nbs/5_language/02_datasets.ipynb #97e5eef5
 def _advise(settings: DataSettings, training: dict[str, Source], others: list[Source]) -> None:
     entries = settings.dataset + settings.eval_dataset + settings.test_dataset
     if settings.dataset_args and not any(is_function(source) for _, source in map(_split_name, entries)):
@@ -137,17 +139,24 @@ def load_data(settings: DataSettings, tokenizer: PreTrainedTokenizerBase | None,
     forms = {form for part in training + held_out + test for form in part.file.tally.forms}
     if (asked := asked_forms(settings)) and not forms & {form.name for form in asked}:
         raise UserError(f"No source has the fields {', '.join(asked[0].needs)}. The data is in the form {min(forms)}.")
-    if settings.eval_split:
-        training, held_out = loader.split(training)
+    if settings.eval_split or settings.test_split:
+        training, split, test_split = loader.split(training)
+        held_out, test = held_out + split, test + test_split
+    if settings.cross_document_attention and not any(isinstance(part.file, TokenStream) for part in training):
+        warn("--cross_document_attention has no effect: no source is a stream of documents.")
     data = RunData(Corpus(training, settings.dataset_weights), held_out, test)
     data.training.edges  # noqa: B018 (this checks the weights)
     return data
 
-# %% ../../nbs/5_language/02_datasets.ipynb #cd727383
+# %% ../../nbs/5_language/02_datasets.ipynb #3a79ba2d
 def describe_part(part: Part, whole: bool) -> Iterator[str]:
     "A line on a part's size and, if `whole`, some on what became of its source's rows."
     tally = part.file.tally
-    yield f"{part.name}: {len(part):,} records, {part.lengths.sum():,} tokens, {part.target_counts.sum():,} to learn"
+    if isinstance(part.file, TokenStream):
+        yield f"{part.name}: a stream of {part.tokens:,} tokens, in {len(part):,} contexts"
+    else:
+        targets = part.file.target_counts[slice(None) if part.chosen is None else part.chosen].sum()
+        yield f"{part.name}: {len(part):,} records, {part.tokens:,} tokens, {targets:,} to learn"
     if not whole:
         return
     unused = f"; fields not read: {', '.join(tally.unused_fields)}" if tally.unused_fields else ""

@@ -23,7 +23,7 @@ from ..launcher import count_ranks, launch
 from ..training.metrics import Line
 from ..training.training_loop import Accumulation
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #2c6dc171
+# %% ../../nbs/5_language/10_evaluation.ipynb #6d183424
 @dataclass(frozen=True)
 class Scores:
     "How well a model predicts some records. `tokens` counts those that it was asked to predict."
@@ -54,7 +54,8 @@ def score(runner: Accumulation, parts: tuple[Part, ...], settings: Settings, pad
         means = runner.evaluate(
             replace(s, denominators=dict.fromkeys(["loss", "accuracy"], s.denominators["loss"])) for s in steps
         )
-        scores[part.name] = Scores.of(means["loss"], means["accuracy"], len(part), int(part.target_counts.sum()))
+        targets = sum(count for index in range(len(part)) for _, count in part.outline(index))
+        scores[part.name] = Scores.of(means["loss"], means["accuracy"], len(part), targets)
     return scores
 
 # %% ../../nbs/5_language/10_evaluation.ipynb #24ef425e
@@ -67,7 +68,7 @@ def as_line(scores: dict[str, Scores], prefix: str) -> Line:
         for figure in ("loss", "perplexity", "accuracy")
     }
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #b58d01b8
+# %% ../../nbs/5_language/10_evaluation.ipynb #a841c08e
 def _score_on_rank(
     plan: Blueprint, parts: tuple[Part, ...], settings: Settings, shape: tuple[int, int]
 ) -> dict[str, Scores]:
@@ -79,16 +80,17 @@ def _score_on_rank(
 def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
     "The scores of the model that `settings` describe, on all that they hold out. `splits` are those of its own run."
     shape, data = mesh_shape(settings.sharding, *count_ranks(settings.launch)), settings.data
-    if not (data.eval_dataset or data.eval_split or data.test_dataset):
+    if not (data.eval_dataset or data.eval_split or data.test_dataset or data.test_split):
         raise UserError("There is nothing to evaluate on. Pass --eval_dataset.")
     plan = draft(settings.model, settings.lora, data.chat_template, training=False)
     loader = Loader(data, plan.vocabulary.tokenizer, plan.config.get_text_config().vocab_size, settings.batches.seed)
     parts = loader.parts(loader.sources(data.eval_dataset + data.test_dataset, held_out=True), data.eval_samples)
-    if data.eval_split:
-        _, split = loader.split(loader.parts(loader.sources(data.dataset, held_out=False), data.dataset_samples))
+    if data.eval_split or data.test_split:
+        _, split, test = loader.split(loader.parts(loader.sources(data.dataset, held_out=False), data.dataset_samples))
         if splits is not None and [part.digest for part in split] != splits:
             warn("this is not the split that the run held out, so the model may have been trained on these records.")
-        parts = (*(replace(part, name=f"{part.name}_split") for part in split), *parts)
-    check_length(plan.config, max(part.lengths.max() for part in parts))
+        drawn = [(part, "split") for part in split] + [(part, "test") for part in test]
+        parts = (*(replace(part, name=f"{part.name}_{kind}") for part, kind in drawn), *parts)
+    check_length(plan.config, max(max(part.sizes) for part in parts))
     print(tabulate({"Held out": [line for part in parts for line in describe_part(part, part.chosen is None)]}))
     return launch(_score_on_rank, with_weights(plan), parts, settings, shape, ranks=settings.launch)[0]

@@ -21,16 +21,17 @@ from ..model.meta_loading import within
 from ..model.quantization import GROUP, NF4, QuantizedLinear, is_linear
 from ..training.metrics import read_metrics
 
-# %% ../../nbs/5_language/09_model_card.ipynb #d76db401
+# %% ../../nbs/5_language/09_model_card.ipynb #7279922d
 def _loading_code(plan: Blueprint, folder: Path) -> tuple[str, bool]:
     "Python that loads the model that was trained, and whether it needs an export first."
-    model, dtype = build_empty(plan), plan.precision.compute
+    dtype = plan.precision.compute
+    model = build_empty(plan) if plan.saves_adapter else plan.skeleton(dtype)
     layers = {name.removesuffix(".base_layer"): m for name, m in model.named_modules() if is_linear(m)}
     quantized = {name: layer for name, layer in layers.items() if isinstance(layer, QuantizedLinear)}
     stock = all(m.quantizer in (NF4(), NF4(levels="fp4")) and m.in_features % GROUP == 0 for m in quantized.values())
     unpacked = any(weight.levels and within(name, plan.tuning.whole) for name, weight in plan.checkpoint.items())
     merge = not stock or unpacked or bool(quantized.keys() & expert_layers(model))
-    loader = "AutoPeftModelForCausalLM" if plan.settings.adapted and not merge else "AutoModelForCausalLM"
+    loader = "AutoPeftModelForCausalLM" if plan.saves_adapter and not merge else "AutoModelForCausalLM"
     lines = ["import torch", f"from {'peft' if 'Peft' in loader else 'transformers'} import {loader}"]
     lines += ["from transformers import AutoTokenizer, BitsAndBytesConfig, GenerationConfig", ""]
     lines.append(
@@ -48,7 +49,7 @@ def _loading_code(plan: Blueprint, folder: Path) -> tuple[str, bool]:
     lines += ["tokenizer = AutoTokenizer.from_pretrained(folder)"] * bool(plan.vocabulary.tokenizer)
     return "\n".join(lines), merge
 
-# %% ../../nbs/5_language/09_model_card.ipynb #10a23f3d
+# %% ../../nbs/5_language/09_model_card.ipynb #15084085
 def _block(values: dict) -> str:
     return "".join(f"    {line}\n" for line in yaml.safe_dump(values, sort_keys=False, allow_unicode=True).splitlines())
 
@@ -56,7 +57,7 @@ def _block(values: dict) -> str:
 def write_card(plan: Blueprint, settings: Settings, layout: str | None, folder: Path) -> None:
     "Write the `README.md` of a finished run."
     code, merge = _loading_code(plan, folder)
-    header = {"library_name": "peft" if plan.settings.adapted else "transformers", "pipeline_tag": "text-generation"}
+    header = {"library_name": "peft" if plan.saves_adapter else "transformers", "pipeline_tag": "text-generation"}
     header |= {"base_model": plan.settings.model_name} if plan.revision else {}
     defaults, hidden = Settings().flat(), ("dataset_args", "output_dir", "overwrite_output_dir")
     changed = {name: value for name, value in settings.flat().items() if value != defaults[name] and name not in hidden}
@@ -71,10 +72,14 @@ def write_card(plan: Blueprint, settings: Settings, layout: str | None, folder: 
     }
     first = "Stock tools would round the base model differently, so merge it first, into the weights that training saw:"
     first = f"{first}\n\n    fsdp_qlora export THIS_FOLDER --to merged --output_dir merged\n\n" * merge
-    base = {"model": plan.settings.model_name, "revision": plan.revision, "train_type": plan.settings.train_type}
+    base = {
+        "model": plan.settings.model_name or "none",
+        "revision": plan.revision,
+        "train_type": plan.settings.train_type,
+    }
     (folder / "README.md").write_text(
         f"---\n{yaml.safe_dump(header | {'tags': ['fsdp_qlora']})}---\n\n"
-        f"# {'An adapter' if plan.settings.adapted else 'A model'} trained with fsdp_qlora\n\n"
+        f"# {'An adapter' if plan.saves_adapter else 'A model'} trained with fsdp_qlora\n\n"
         f"## Base model\n\n{_block(base)}\n"
         f"## Loading\n\n{first}```python\n{code}\n```\n\n## Prompts\n\n{_block(prompts)}\n"
         f"## Results\n\n{_block(results)}\n"

@@ -33,14 +33,15 @@ def _stretches(tokenizer: PreTrainedTokenizerBase | None, record: Tokens) -> Ite
         yield text[shown:], learned
         shown = len(text)
 
-# %% ../../nbs/5_language/03_preview.ipynb #e0920593
-def _histogram(lengths: np.ndarray) -> list[str]:
+# %% ../../nbs/5_language/03_preview.ipynb #0fce474f
+def _histogram(sizes: list[tuple[int, int]]) -> list[str]:
+    lengths, records = np.array(sizes).T
     width = -(-int(lengths.max()) // 8)
-    counts = np.bincount((lengths - 1) // width)
+    counts = np.bincount((lengths - 1) // width, records).astype(int)
     bars = ("█" * int(np.ceil(40 * count / counts.max())) for count in counts)
     return [f"{n * width + 1:>6,}-{(n + 1) * width:<6,} {bar} {counts[n]:,}" for n, bar in enumerate(bars)]
 
-# %% ../../nbs/5_language/03_preview.ipynb #5fb006fa
+# %% ../../nbs/5_language/03_preview.ipynb #c4ee541f
 @dataclass(frozen=True, repr=False)
 class Preview:
     "A run's data as the model will see it. Print it, show it in a notebook, or go through its `records`."
@@ -64,10 +65,10 @@ class Preview:
         parts = self._data.training.parts
         for part in parts:
             for index in range(min(len(part), max(1, 3 // len(parts)))):
-                yield f"── {part.name}, record {index + 1}: {part.lengths[index]:,} tokens ──\n", False
+                yield f"── {part.name}, record {index + 1}: {len(part[index].labels):,} tokens ──\n", False
                 yield from _stretches(self._tokenizer, part[index])
                 yield "\n\n", False
-        lengths = _histogram(np.concatenate([part.lengths for part in parts]))
+        lengths = _histogram([size for part in parts for size in part.sizes.items()])
         yield f"{tabulate({'Lengths': lengths})}\n{self.counts()}", False
 
     def text(self, colour: bool = False) -> str:

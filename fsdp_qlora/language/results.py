@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Result', 'open_result', 'model_flags', 'data_flags', 'resume_flags']
 
-# %% ../../nbs/5_language/12_results.ipynb #62701acd
+# %% ../../nbs/5_language/12_results.ipynb #5657fbd4
 import hashlib
 import json
 from dataclasses import dataclass
@@ -13,24 +13,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import torch
 from filelock import FileLock
 
-from ..config import LaunchSettings, LoraSettings, ModelSettings
+from ..config import LaunchSettings, ModelSettings
 from ..data.cache import unfinished_file
 from ..data.sources import is_function
 from ..errors import UserError, warn
 from .adapter_files import RESULT_FILE, Tuning, read_adapter_config
 from .blueprint import draft, with_weights
 from .model_card import RESULT_FORMAT
-from .saving import write_adapter, write_weights
+from .saving import write_adapter, write_model
 from ..model.lora import AdapterShape
 from ..model.weight_files import fetch
-from ..parsing import parse_stage, parse_value, read_config
+from ..parsing import parse_settings, parse_stage, parse_value, read_config
 from ..training.checkpoints import MANIFEST, Checkpoint, Reader, same_place
 from ..training.resuming import locate
 from ..training.run_folder import SETTINGS_FILE, run_id_of
 
-# %% ../../nbs/5_language/12_results.ipynb #eb19a331
+# %% ../../nbs/5_language/12_results.ipynb #9314f9c6
 def _unpack(checkpoint: Checkpoint, folder: Path, given: dict[str, Any]) -> None:
     for name in checkpoint.manifest["files"]:
         if not name.endswith((".distcp", ".metadata")):
@@ -44,18 +45,21 @@ def _unpack(checkpoint: Checkpoint, folder: Path, given: dict[str, Any]) -> None
         }
         write_adapter(tensors, Tuning(stacks), folder)
         return
-    flags = {"model_name": read_config(folder / SETTINGS_FILE)["model_name"], "model_revision": record["revision"]}
-    flags |= {"train_type": "lora", "tokenizer_name": str(folder) if (folder / "tokenizer.json").exists() else None}
-    settings = parse_stage(
-        ModelSettings, flags | {name: given[name] for name in ("model_name", "trust_remote_code") if name in given}
-    )
-    plan, dtype = (
-        with_weights(draft(settings, LoraSettings(), training=False)),
-        reader.whole(f"model/{names[-1]}").dtype,
-    )
-    write_weights(
-        plan, lambda n: reader.whole(f"model/{n}") if n in names else plan.sources[n].read().to(dtype), dtype, folder
-    )
+    saved = read_config(folder / SETTINGS_FILE)
+    flags = {"model_name": saved["model_name"], "model_revision": record["revision"], "precision": "fp32"}
+    flags |= {"tokenizer_name": str(folder) if (folder / "tokenizer.json").exists() else None, "train_type": "full"}
+    flags |= {name: given[name] for name in ("model_name", "trust_remote_code") if name in given}
+    if (folder / "config.json").exists():  # The checkpoint needs no base model.
+        flags |= {"model_name": None, "model_config": str(folder), "model_overrides": None}
+    if any(name.endswith(".lora_A") for name in names):
+        flags |= record["quantizer"]
+    else:
+        saved = {"seed": saved["seed"]}
+    settings = parse_settings({name: value for name, value in (saved | flags).items() if value is not None})
+    plan = draft(settings.model, settings.lora, training=settings.model.adapted, relora=settings.relora)
+    plan = with_weights(plan, settings.batches.seed)
+    dtype = torch.float32 if plan.merged else reader.whole(f"model/{names[-1]}").dtype
+    write_model(plan, lambda n: reader.whole(f"model/{n}") if n in names else plan.sources[n].read(), dtype, folder)
 
 
 def _as_result(checkpoint: Checkpoint, given: dict[str, Any]) -> Path:
@@ -115,7 +119,7 @@ def open_result(name: str, given: dict[str, Any] | None = None, flag: str = "") 
         )
     return Result(name, folder, adapter, settings, record)
 
-# %% ../../nbs/5_language/12_results.ipynb #e9da632f
+# %% ../../nbs/5_language/12_results.ipynb #13fd41bb
 def model_flags(result: Result, given: dict[str, Any], train_type: str = "lora") -> dict[str, Any]:
     "`given`, with the flags that load `result` as it was trained. What is not a run of ours gets `train_type`."
     if not result.adapter_config:
@@ -136,15 +140,16 @@ def model_flags(result: Result, given: dict[str, Any], train_type: str = "lora")
 def data_flags(result: Result, given: dict[str, Any], sources: bool) -> dict[str, Any]:
     "`given`, with the flags that read data as the run did and, if `sources`, with the run's held-out data."
     flags, names = dict(result.record.get("columns", {})), ["context_length", "train_on_prompt", "batch_size"]
+    names += ["cross_document_attention"] * sources
     if given.keys() & {"prompt_column", "prompt_template"}:
         flags |= {"prompt_column": None, "prompt_template": None}
     if sources and not given.keys() & {"eval_dataset", "test_dataset"}:
         names += ["dataset", "dataset_samples", "seed", "encoding", "skip_bad_rows"]
-        names += ["eval_dataset", "eval_split", "test_dataset"] * ("eval_split" not in given)
+        names += ["eval_dataset", "eval_split", "test_dataset", "test_split"] * ("eval_split" not in given)
     flags |= {name: result.settings[name] for name in names if name in result.settings and name not in given}
-    splits = str((flags | given).get("eval_split", 0.0)) != "0.0"
+    splits = any(str((flags | given).get(name, 0.0)) != "0.0" for name in ("eval_split", "test_split"))
     if splits and "dataset" not in flags | given:
-        raise UserError("--eval_split needs --dataset, the data to split.")
+        raise UserError("--eval_split needs --dataset, as does --test_split: the data to split.")
     _refuse_functions(result.name, flags, "eval_dataset", "test_dataset", *["dataset"] * splits)
     return flags | given
 

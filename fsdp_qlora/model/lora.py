@@ -33,7 +33,7 @@ def _adapted_norms(base: nn.Module, a: Tensor, b: Tensor, scale: float) -> Tenso
         squares[rows] += weight.square().sum(1) + 2 * scale * (weight @ a.T * b[rows]).sum(1)
     return squares.clamp(min=1e-24).sqrt()  # A dead row has magnitude 0, and must not become 0 / 0.
 
-# %% ../../nbs/1_model/02_lora.ipynb #de84757e
+# %% ../../nbs/1_model/02_lora.ipynb #adb1baa8
 @dataclass(frozen=True)
 class AdapterShape:
     "The size and kind of one layer's adapter."
@@ -44,12 +44,13 @@ class AdapterShape:
     rslora: bool = False
     dropout: float = 0.0
     experts: int = 1
+    trained_scale: bool = False
 
     @property
     def scale(self) -> float:
-        return self.alpha / (math.sqrt(self.rank) if self.rslora else self.rank)
+        return 1.0 if self.trained_scale else self.alpha / (math.sqrt(self.rank) if self.rslora else self.rank)
 
-# %% ../../nbs/1_model/02_lora.ipynb #4d04ab60
+# %% ../../nbs/1_model/02_lora.ipynb #790581b5
 class LoraLinear(nn.Module):
     "A frozen linear layer, plain or quantized, with a LoRA or DoRA adapter."
 
@@ -60,6 +61,7 @@ class LoraLinear(nn.Module):
         self.lora_A = nn.Parameter(torch.empty(shape.experts * shape.rank, inputs, dtype=torch.float32, device="meta"))
         self.lora_B = nn.Parameter(self.lora_A.new_empty(outputs, shape.rank))
         self.magnitude = nn.Parameter(self.lora_A.new_empty(outputs)) if shape.dora else None
+        self.scaling = nn.Parameter(self.lora_A.new_empty(1)) if shape.trained_scale else None
 
     @torch.no_grad()
     def reset(self, seed: int, name: str) -> None:
@@ -68,6 +70,8 @@ class LoraLinear(nn.Module):
         start = nn.init.kaiming_uniform_(torch.empty(self.lora_A.shape), a=math.sqrt(5), generator=generator)
         local(self.lora_A).copy_(start[local_slices(self.lora_A)])
         local(self.lora_B).zero_()
+        if self.scaling is not None:
+            local(self.scaling).fill_(1)  # Not 0: beside a B of zero, neither would ever get a gradient.
         if self.magnitude is not None:
             magnitude = local(self.magnitude)
             for rows, weight in _row_chunks(self.base_layer, len(magnitude)):
@@ -78,6 +82,8 @@ class LoraLinear(nn.Module):
         outputs = self.base_layer(flat)
         dropped = F.dropout(flat, self.dropout) if self.training and self.dropout else flat
         squeezed, b = dropped @ self.lora_A.to(flat.dtype).T, self.lora_B.to(flat.dtype)
+        if self.scaling is not None:
+            squeezed = squeezed * self.scaling.tanh().to(flat.dtype)
         if self.magnitude is None:
             outputs = outputs.addmm_(squeezed, b.T, alpha=self.scale)
         else:

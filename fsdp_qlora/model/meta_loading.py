@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_config', 'is_prequantized', 'build_skeleton', 'quantize_skeleton', 'within', 'allocate', 'read_pieces', 'fill']
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #7670a52e
+# %% ../../nbs/1_model/06_meta_loading.ipynb #8f6aca0a
 from collections.abc import Collection, Iterator
 from copy import deepcopy
 from pathlib import Path
@@ -26,7 +26,7 @@ from ..devices import current_device, local, local_slices
 from ..errors import UserError
 from .experts import stack_experts
 from .lora import LoraLinear
-from .quantization import NF4, QuantizedLinear, Quantizer, is_linear
+from .quantization import NF4, QuantizedLinear, Quantizer, held_slices, is_linear
 from .weight_files import Weight
 
 # %% ../../nbs/1_model/06_meta_loading.ipynb #e51dadc3
@@ -97,7 +97,7 @@ def allocate(model: nn.Module, storage: torch.device) -> None:
         owner, _, attribute = name.rpartition(".")
         setattr(model.get_submodule(owner), attribute, tensor)
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #53abd06f
+# %% ../../nbs/1_model/06_meta_loading.ipynb #7e26e56d
 def read_pieces(source: Weight, slices: tuple[slice, ...], transposed: bool) -> Iterator[tuple[slice, Tensor]]:
     "A few rows at a time of `source[slices]`, each with its place among those rows."
     rows, *columns = slices
@@ -117,7 +117,7 @@ def _checksum(values: Tensor, first_row: int) -> int:
 
 def _fill_quantized(layer: QuantizedLinear, source: Weight) -> int:
     parts, checksum = layer.parts(), 0
-    slices = (local_slices(parts["codes"])[0], slice(0, layer.in_features))
+    slices = held_slices(layer)
     for rows, values in read_pieces(source, slices, layer.transposed):
         checksum += _checksum(values := values.to(current_device()), slices[0].start + rows.start)
         for name, part in layer.quantize_rows(values).items():

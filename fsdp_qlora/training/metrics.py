@@ -79,7 +79,7 @@ def _to_bar(first: int, steps: int) -> Iterator[Logger]:
 def _to_stdout(steps: int) -> Iterator[Logger]:
     yield lambda line: print(f"step {line['step']}/{steps}: {_summarize(line)}", flush=True)
 
-# %% ../../nbs/4_training/04_metrics.ipynb #4b6eeadc
+# %% ../../nbs/4_training/04_metrics.ipynb #ce737aac
 def check_loggers(settings: LogSettings) -> None:
     "Raise the error that opening the loggers later would."
     for name in {"wandb", "tensorboard"} & set(settings.log_to):
@@ -105,6 +105,7 @@ def _to_wandb(settings: LogSettings, folder: Path, config: dict[str, Any], run_i
         "name": settings.name,
         "group": settings.group,
         "entity": settings.entity,
+        "tags": settings.tags,
     }
     private = wandb.Settings(console="off", x_disable_meta=True)  # Its metadata has the command line, keys and all.
     with wandb.init(**names, id=run_id, resume="allow", dir=folder, config=config, settings=private) as run:
@@ -156,7 +157,7 @@ def _to_plot(folder: Path) -> Iterator[Logger]:
     finally:
         draw()
 
-# %% ../../nbs/4_training/04_metrics.ipynb #52c3c45e
+# %% ../../nbs/4_training/04_metrics.ipynb #a6cbb8dc
 @contextmanager
 def _forgiving(name: str, logger: AbstractContextManager[Logger]) -> Iterator[Logger]:
     stack, opened = ExitStack(), list[Logger]()
@@ -190,7 +191,8 @@ def open_loggers(
         loggers = [stack.enter_context(_forgiving(name, logger)) for name, logger in wanted.items()]
 
         def log(line: Line) -> None:
-            for logger in loggers:
+            shown = "loss" not in line or line["step"] % settings.log_every == 0 or line["step"] == steps.stop
+            for logger in loggers if shown else loggers[:2]:
                 logger(line)
 
         yield log

@@ -78,7 +78,7 @@ class LossScale:
         if self.value > 1 and self.calm_steps % 200 == 0:
             self.value = min(self.value * 2, 2.0**24)
 
-# %% ../../nbs/4_training/01_optimizers.ipynb #e7ab5baf
+# %% ../../nbs/4_training/01_optimizers.ipynb #f47d3a69
 class Updater:
     "Applies the gradients that a model has gathered, and clears them."
 
@@ -89,7 +89,7 @@ class Updater:
         self.limit = settings.grad_norm if settings.apply_gradient_clipping else math.inf
 
     @torch.no_grad()
-    def update(self, lr: float, loss_scale: float = 1.0, loss: float = 0.0) -> float:
+    def update(self, lr: float, loss_scale: float = 1.0, loss: float = 0.0, wd: float | None = None) -> float:
         "Take a step at rate `lr` if the gradient and `loss` are finite, and return its norm before clipping."
         gradients = []
         for name, parameter in self.trained.items():
@@ -105,6 +105,8 @@ class Updater:
                 torch._foreach_mul_([local(gradient) for gradient in gradients], factor)
             for group in self.optimizer.param_groups:
                 group["lr"] = lr
+            if wd is not None:
+                self.optimizer.param_groups[0]["weight_decay"] = wd
             self.optimizer.step()
         self.optimizer.zero_grad()
         return norm

@@ -100,7 +100,7 @@ def _peak_memory_gib() -> float:
     dist.all_reduce(peak, dist.ReduceOp.MAX)
     return peak.item() / 2**30
 
-# %% ../../nbs/4_training/03_training_loop.ipynb #831ca232
+# %% ../../nbs/4_training/03_training_loop.ipynb #0a9498da
 class Diverged(UserError):
     "Too many steps had to be skipped."
 
@@ -123,7 +123,9 @@ class Trainer:
         while True:
             torch.manual_seed(derive_seed(self.seed, "step", index, dist.get_rank()))
             loss = self.runner.train(step, self.loss_scale.value)
-            norm = self.updater.update(self.schedule(index), self.loss_scale.value, loss)
+            norm = self.updater.update(
+                self.schedule(index), self.loss_scale.value, loss, self.schedule.weight_decay(index)
+            )
             if math.isfinite(norm):
                 self.loss_scale.succeeded()
                 return loss, norm
