@@ -104,7 +104,7 @@ def trainer_speed(start: Path, contexts: list[dict], steps: int) -> float:
 
 def compare_speed(common: dict, rounds: int, steps: int = 35) -> None:
     records = list(preview(**common).records())
-    contexts, ratios = [{name: record["input_ids"] for name in ("input_ids", "labels")} for record in records], []
+    contexts, ratios = [dict.fromkeys(("input_ids", "labels"), record["input_ids"]) for record in records], []
     for _ in range(rounds):
         run = quietly(**common, max_steps=steps)
         seconds, tokens = run.values("seconds"), run.values("tokens")

@@ -187,14 +187,14 @@ class DataSettings:
         except LookupError:
             raise UserError(f"--encoding {self.encoding} is not known. Try cp1252, latin-1 or utf-16.") from None
 
-# %% ../nbs/0_basics/01_config.ipynb #36fab1b5
+# %% ../nbs/0_basics/01_config.ipynb #b1ac94d0
 @dataclass(frozen=True)
 class BatchSettings:
     "Steps"
 
     batch_size: int = 1  # One forward pass holds at most batch_size x context_length tokens
     gradient_accumulation_steps: int = 1  # Multiplies the default total_batch_size
-    total_batch_size: int | None = None  # Records in a step. Default: batch_size x accumulation x ranks
+    total_batch_size: int | None = None  # Records in a step. Default: batch_size x accumulation x data ranks
     num_epochs: int | None = None  # Passes over the data. Default: 1, or as many as max_steps needs
     max_steps: int | None = None  # Stop after this many steps
     seed: int = 42  # Fixes the order of the records, the adapters' start and dropout
@@ -268,7 +268,7 @@ class ValidationSettings:
         if (self.early_stopping_patience or self.keep_best) and not self.eval_every:
             raise UserError("--early_stopping_patience and --keep_best need --eval_every.")
 
-# %% ../nbs/0_basics/01_config.ipynb #aea2d86d
+# %% ../nbs/0_basics/01_config.ipynb #980ae807
 Strategy = Literal["full_shard", "shard_grad_op", "ddp", "hybrid_full_shard", "hybrid_shard_grad_op"]
 
 
@@ -283,9 +283,22 @@ class ShardingSettings:
     use_cpu_offload: bool = False  # Keep weights, gradients and optimizer state in host memory
     use_activation_cpu_offload: bool = False  # Keep what the blocks save for backward in host memory
     no_sync: bool = False  # Reduce gradients once a step, holding them unsharded, instead of after every pass
+    checkpoint_sublayers: bool = False  # Recompute a block's attention and its MLP separately, for a lower peak
+    checkpoint_every_n_blocks: int = 1  # Recompute only every nth block, and keep the activations of the rest
+    tensor_parallel_degree: int = 1  # Ranks that split each layer, and work on the same records
+    pipeline_parallel_degree: int = 1  # Stages, each with some of the blocks, that records pass through in turn
+    pipeline_schedule: Literal["1f1b", "gpipe"] = "1f1b"  # gpipe runs every forward first, and holds more
+    microbatches: int | None = None  # The fewest passes that a pipeline cuts a step into. Default: up to 4 a stage
+    partition_assignment: tuple[int, ...] = ()  # The number of blocks in each stage. Default: balanced by memory
 
     def __post_init__(self) -> None:
-        _at_least(self, 1, "sharding_group_size")
+        _at_least(self, 1, "sharding_group_size", "checkpoint_every_n_blocks", "microbatches")
+        _at_least(self, 1, "tensor_parallel_degree", "pipeline_parallel_degree")
+        if (given := self.partition_assignment) and (len(given) != self.pipeline_parallel_degree or min(given) < 1):
+            raise UserError(
+                f"--partition_assignment needs a number of blocks, at least 1, for each of the "
+                f"{self.pipeline_parallel_degree} stages of --pipeline_parallel_degree."
+            )
         if self.sharding_group_size and not self.sharding_strategy.startswith("hybrid"):
             raise UserError(
                 "--sharding_group_size needs --sharding_strategy hybrid_full_shard or hybrid_shard_grad_op."
@@ -325,7 +338,7 @@ class CheckpointSettings:
             if re.search(r"://[^/]*:.*@|://.*\?", getattr(self, name) or ""):
                 raise UserError(f"--{name} is saved and printed, so it may hold no key. Put that in the environment.")
 
-# %% ../nbs/0_basics/01_config.ipynb #5f98b86e
+# %% ../nbs/0_basics/01_config.ipynb #caac9a1f
 @dataclass(frozen=True)
 class OutputSettings:
     "Results"
@@ -333,6 +346,7 @@ class OutputSettings:
     output_dir: str = "output"  # The run's folder
     overwrite_output_dir: bool = False  # Replace an earlier run in that folder
     save_model: bool = True  # Save the adapter, or the whole weights after full training
+    logits_output: str | None = None  # A new .npy file for the trained model's logits on the first held-out record
     verbose: bool = False  # Also print every setting and the model's layers
 
 
@@ -355,7 +369,7 @@ class LogSettings:
     def __post_init__(self) -> None:
         _at_least(self, 1, "log_every")
 
-# %% ../nbs/0_basics/01_config.ipynb #610456e6
+# %% ../nbs/0_basics/01_config.ipynb #8154f8e8
 @dataclass(frozen=True)
 class Settings:
     "The settings of every stage."
@@ -392,6 +406,7 @@ class Settings:
         "A sentence for each changed setting that this run does not read."
         optimizer, shape = self.optimizer.optimizer, ["lora_rank", "lora_alpha", "lora_target_modules", "use_rslora"]
         curve, relora = self.optimizer.lr_scheduler, self.relora
+        recomputing = ["reentrant_checkpointing", "checkpoint_sublayers", "checkpoint_every_n_blocks"]
         pruning = ["reset_optimizer_on_relora", "optimizer_random_pruning", "optimizer_magnitude_pruning"]
         cooling, ending = (
             self.optimizer.cooldown_steps or self.optimizer.cooldown_tokens,
@@ -415,7 +430,8 @@ class Settings:
             (["adam_beta1", "adam_beta2", "adam_eps"], optimizer.startswith("adam"), f"with --optimizer {optimizer}"),
             (["momentum"], optimizer == "sgd", "without --optimizer sgd"),
             (["grad_norm"], self.optimizer.apply_gradient_clipping, "without --apply_gradient_clipping"),
-            (["reentrant_checkpointing"], self.sharding.use_gradient_checkpointing, "without checkpointing"),
+            (recomputing, self.sharding.use_gradient_checkpointing, "without checkpointing"),
+            (["pipeline_schedule", "microbatches"], self.sharding.pipeline_parallel_degree > 1, "without a pipeline"),
             (["project_name", "name", "group", "entity", "tags"], "wandb" in self.log.log_to, "without --log_to wandb"),
             (["dataset_weights"], len(self.data.dataset) > 1, "with one source"),
             (["low_memory"], False, "here: each rank always loads only its own slice"),

@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['device_type', 'current_device', 'backend', 'wait_for_all', 'peak_memory', 'keep_freed_memory', 'Precision',
-           'has_fast_bf16', 'choose_precision', 'mesh_shape', 'make_mesh', 'local', 'whole', 'spread_like',
-           'local_slices', 'derive_seed']
+           'has_fast_bf16', 'choose_precision', 'Layout', 'choose_layout', 'divisors', 'make_mesh', 'describe_layout',
+           'layout_of', 'local', 'whole', 'spread_like', 'local_slices', 'derive_seed']
 
-# %% ../nbs/0_basics/03_devices.ipynb #a6d81f88
+# %% ../nbs/0_basics/03_devices.ipynb #643c23ad
 import ctypes
+import math
 import os
 import platform
 import resource
@@ -16,6 +17,7 @@ import sys
 from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import blake2b
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -89,26 +91,68 @@ def choose_precision(mode: PrecisionMode, full_training: bool) -> Precision:
         raise UserError(f"--precision {mode} needs an Ampere or later GPU. Use --precision fp16_autocast on this one.")
     return Precision(torch.bfloat16, torch.bfloat16 if mode == "bf16" and full_training else torch.float32)
 
-# %% ../nbs/0_basics/03_devices.ipynb #6b736ac6
-def mesh_shape(settings: ShardingSettings, ranks: int, ranks_per_node: int) -> tuple[int, int]:
-    "How many copies of the model there are, and how many ranks share each."
-    if settings.sharding_strategy == "ddp":
-        return ranks, 1
+# %% ../nbs/0_basics/03_devices.ipynb #7e83fe58
+class Layout(NamedTuple):
+    "How many ranks there are along each dimension of the mesh."
+
+    replicate: int = 1
+    shard: int = 1
+    tensor: int = 1
+    pipeline: int = 1
+
+    @property
+    def data_ranks(self) -> int:
+        return self.replicate * self.shard
+
+    def data_rank(self, rank: int) -> int:
+        "Which share of a step's records `rank` works on."
+        return rank // self.tensor % self.data_ranks
+
+    def stage(self, rank: int) -> int:
+        return rank // self.tensor // self.data_ranks
+
+
+def choose_layout(settings: ShardingSettings, ranks: int, ranks_per_node: int) -> Layout:
+    "The layout that `settings` ask for, on so many ranks."
+    tensor, stages = settings.tensor_parallel_degree, settings.pipeline_parallel_degree
+    data, left_over = divmod(ranks, tensor * stages)
+    if left_over:
+        raise UserError(
+            f"--tensor_parallel_degree {tensor} x --pipeline_parallel_degree {stages} does not divide {ranks} ranks. "
+            f"Make their product one of {divisors(ranks)}, or --world_size a multiple of {tensor * stages}."
+        )
     if not settings.sharding_strategy.startswith("hybrid"):
-        return 1, ranks
-    group = settings.sharding_group_size or ranks_per_node
-    if ranks % group:
-        sizes = ", ".join(str(size) for size in range(1, ranks + 1) if ranks % size == 0)
-        raise UserError(f"--sharding_group_size {group} does not divide {ranks} ranks. Choose from {sizes}.")
-    return ranks // group, group
+        group = 1 if settings.sharding_strategy == "ddp" else data
+    elif data % (group := settings.sharding_group_size or math.gcd(data, max(1, ranks_per_node // tensor))):
+        raise UserError(f"--sharding_group_size {group} does not divide {data} ranks. Choose from {divisors(data)}.")
+    return Layout(data // group, group, tensor, stages)
 
 
-def make_mesh(shape: tuple[int, int], timeout: float = 1800) -> DeviceMesh:
-    "The job's ranks as a grid of that shape, in which each waits `timeout` seconds for the others. All must call this."
-    mesh = init_device_mesh(device_type(), shape, mesh_dim_names=("replicate", "shard"))
+def divisors(number: int) -> str:
+    "The numbers that divide `number`, for a message."
+    return ", ".join(str(size) for size in range(1, number + 1) if number % size == 0)
+
+# %% ../nbs/0_basics/03_devices.ipynb #274c6722
+def make_mesh(layout: tuple[int, ...], timeout: float = 1800) -> DeviceMesh:
+    "The job's ranks as a grid, in which each waits `timeout` seconds for the others. All must call this."
+    sizes = Layout(*layout)._asdict()
+    names = ("pipeline",) * (sizes["pipeline"] > 1) + ("replicate", "shard") + ("tensor",) * (sizes["tensor"] > 1)
+    mesh = init_device_mesh(device_type(), tuple(sizes[name] for name in names), mesh_dim_names=names)
     for group in mesh.get_all_groups():
         _set_pg_timeout(timedelta(seconds=timeout), group)
     return mesh
+
+
+def describe_layout(layout: Layout, settings: ShardingSettings) -> str:
+    "A layout in words."
+    others = f" x {layout.tensor} tensor" * (layout.tensor > 1) + f" x {layout.pipeline} stages" * (layout.pipeline > 1)
+    grid = f"{layout.replicate} replicated x {layout.shard} sharded{others}"
+    return f"{math.prod(layout)} x {device_type()}, {settings.sharding_strategy} ({grid})"
+
+
+def layout_of(mesh: DeviceMesh) -> Layout:
+    "The layout that `mesh` was made from."
+    return Layout(**dict(zip(mesh.mesh_dim_names or (), mesh.shape, strict=True)))
 
 # %% ../nbs/0_basics/03_devices.ipynb #cf64be82
 def local(tensor: Tensor) -> Tensor:

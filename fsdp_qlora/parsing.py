@@ -49,7 +49,7 @@ def _parse_scalar(name: str, kind: Any, text: str) -> Any:
         raise UserError(f"--{name} must be {wanted}, not {text!r}.")
     return choices[text.lower()]
 
-# %% ../nbs/0_basics/02_parsing.ipynb #9ab145da
+# %% ../nbs/0_basics/02_parsing.ipynb #c4abc307
 def _items(value: Any) -> list[Any]:
     if value is None or value in ("", "none", "null", "~"):
         return []
@@ -71,7 +71,9 @@ def parse_value(name: str, kind: Any, value: Any) -> Any:
         (kind,) = set(get_args(kind)) - {NoneType}
     if get_origin(kind) is tuple:
         return tuple(parse_value(name, get_args(kind)[0], item) for item in _items(value))
-    if not isinstance(value, str | int | float | os.PathLike) or (value == "" and name != "model_name"):
+    if name == "model_name" and value in (None, "", "none", "null"):
+        return ""
+    if not isinstance(value, str | int | float | os.PathLike) or value == "":
         raise UserError(f"--{name} needs one value, not {'nothing' if not value else 'a ' + type(value).__name__}.")
     return _parse_scalar(name, kind, str(value))
 

@@ -13,10 +13,10 @@ from typing import Any
 from .arguments import DATA_FLAGS, MODEL_FLAGS, Config, own_flags, shared_settings
 from ..config import LaunchSettings
 
-# %% ../../nbs/7_commands/03_eval.ipynb #b40da952
+# %% ../../nbs/7_commands/03_eval.ipynb #1f9a57d5
 EVAL_FLAGS = [*MODEL_FLAGS, *DATA_FLAGS, *vars(LaunchSettings()), "eval_dataset", "eval_split", "eval_samples"]
 EVAL_FLAGS += ["test_dataset", "test_split", "context_length", "train_on_prompt", "tokenizer_name"]
-EVAL_FLAGS += ["cross_document_attention"]
+EVAL_FLAGS += ["cross_document_attention", "tensor_parallel_degree", "pipeline_parallel_degree", "partition_assignment"]
 EVAL_FLAGS += ["sharding_strategy", "sharding_group_size", "use_cpu_offload"]
 
 

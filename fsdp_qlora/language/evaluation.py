@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scores', 'score', 'as_line', 'evaluate_model']
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #a09a0d58
+# %% ../../nbs/5_language/10_evaluation.ipynb #427caf6c
 import math
 from dataclasses import dataclass, replace
 
@@ -14,16 +14,17 @@ import torch.distributed as dist
 from ..config import BatchSettings, Settings
 from ..data.batches import Batches
 from ..data.corpus import Corpus, Part
-from ..devices import keep_freed_memory, make_mesh, mesh_shape
+from ..devices import Layout, choose_layout, keep_freed_memory, make_mesh
 from ..errors import UserError, warn
-from .assembly import load_model
+from .assembly import check_layout, load_model, make_runner
 from .blueprint import Blueprint, check_length, draft, with_weights
 from .datasets import Loader, describe_part, tabulate
 from ..launcher import count_ranks, launch
 from ..training.metrics import Line
+from ..training.pipelining import count_microbatches
 from ..training.training_loop import Accumulation
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #6d183424
+# %% ../../nbs/5_language/10_evaluation.ipynb #95da82e3
 @dataclass(frozen=True)
 class Scores:
     "How well a model predicts some records. `tokens` counts those that it was asked to predict."
@@ -47,10 +48,13 @@ class Scores:
 
 def score(runner: Accumulation, parts: tuple[Part, ...], settings: Settings, padded: bool) -> dict[str, Scores]:
     "The scores on each part. Every rank must call this."
-    ranks, size, scores = dist.get_world_size(), settings.batches.batch_size, {}
+    ranks, size, scores = runner.data_ranks, settings.batches.batch_size, {}
+    rank, passes = dist.get_rank() // runner.tensor % ranks, count_microbatches(settings.sharding, 16 * size)
     for part in parts:  # Large steps, because they pack into fuller passes.
-        batches = Batches(Corpus((part,)), BatchSettings(size, 16), settings.data.context_length, ranks, padded)
-        steps = (batches.step(index, dist.get_rank()) for index in range(len(batches)))
+        batches = Batches(
+            Corpus((part,)), BatchSettings(size, 16), settings.data.context_length, ranks, padded, microbatches=passes
+        )
+        steps = (batches.step(index, rank) for index in range(len(batches)))
         means = runner.evaluate(
             replace(s, denominators=dict.fromkeys(["loss", "accuracy"], s.denominators["loss"])) for s in steps
         )
@@ -68,21 +72,20 @@ def as_line(scores: dict[str, Scores], prefix: str) -> Line:
         for figure in ("loss", "perplexity", "accuracy")
     }
 
-# %% ../../nbs/5_language/10_evaluation.ipynb #a841c08e
-def _score_on_rank(
-    plan: Blueprint, parts: tuple[Part, ...], settings: Settings, shape: tuple[int, int]
-) -> dict[str, Scores]:
-    model = load_model(plan, make_mesh(shape), settings.sharding, seed=0, progress=dist.get_rank() == 0)
+# %% ../../nbs/5_language/10_evaluation.ipynb #204cb42c
+def _score_on_rank(plan: Blueprint, parts: tuple[Part, ...], settings: Settings, layout: Layout) -> dict[str, Scores]:
+    model = load_model(plan, mesh := make_mesh(layout), settings.sharding, seed=0, progress=dist.get_rank() == 0)
     keep_freed_memory()
-    return score(Accumulation(model), parts, settings, padded=not plan.packed)
+    return score(make_runner(model, plan, mesh, settings.sharding), parts, settings, padded=not plan.packed)
 
 
 def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
     "The scores of the model that `settings` describe, on all that they hold out. `splits` are those of its own run."
-    shape, data = mesh_shape(settings.sharding, *count_ranks(settings.launch)), settings.data
+    layout, data = choose_layout(settings.sharding, *count_ranks(settings.launch)), settings.data
     if not (data.eval_dataset or data.eval_split or data.test_dataset or data.test_split):
         raise UserError("There is nothing to evaluate on. Pass --eval_dataset.")
     plan = draft(settings.model, settings.lora, data.chat_template, training=False)
+    check_layout(plan, settings.sharding)
     loader = Loader(data, plan.vocabulary.tokenizer, plan.config.get_text_config().vocab_size, settings.batches.seed)
     parts = loader.parts(loader.sources(data.eval_dataset + data.test_dataset, held_out=True), data.eval_samples)
     if data.eval_split or data.test_split:
@@ -93,4 +96,4 @@ def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[
         parts = (*(replace(part, name=f"{part.name}_{kind}") for part, kind in drawn), *parts)
     check_length(plan.config, max(max(part.sizes) for part in parts))
     print(tabulate({"Held out": [line for part in parts for line in describe_part(part, part.chosen is None)]}))
-    return launch(_score_on_rank, with_weights(plan), parts, settings, shape, ranks=settings.launch)[0]
+    return launch(_score_on_rank, with_weights(plan), parts, settings, layout, ranks=settings.launch)[0]

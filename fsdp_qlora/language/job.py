@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['PhasePlan', 'Job', 'prepare']
 
-# %% ../../nbs/5_language/13_job.ipynb #94074437
+# %% ../../nbs/5_language/13_job.ipynb #a5f9a9a6
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ import torch
 
 from ..config import Settings
 from ..data.batches import Batches
-from ..devices import mesh_shape
+from ..devices import Layout, choose_layout
 from ..errors import UserError, warn
 from .accounting import cost_of, identity_of
 from .adapter_files import embedding_names
+from .assembly import check_layout
 from .blueprint import Blueprint, check_length, draft, with_weights
 from .datasets import RunData, absolute, load_data, with_absolute_paths
 from .embeddings import untrained_tokens
@@ -26,10 +28,11 @@ from .results import open_result
 from ..launcher import count_ranks
 from ..training.conducting import check_phases
 from ..training.opening import open_run, split_steps
+from ..training.pipelining import count_microbatches
 from ..training.schedules import Schedule, make_schedule
 from ..training.targets import check_requirements, peak_tflops
 
-# %% ../../nbs/5_language/13_job.ipynb #4402bcce
+# %% ../../nbs/5_language/13_job.ipynb #c5f82324
 @dataclass(frozen=True)
 class PhasePlan:
     "The model, the steps and the schedule of one phase."
@@ -47,7 +50,7 @@ class Job:
 
     settings: Settings
     folder: Path
-    mesh_shape: tuple[int, int]
+    layout: Layout
     data: RunData
     phases: list[PhasePlan]
     run_id: str
@@ -106,9 +109,14 @@ def _check_targets(settings: Settings, plan: Blueprint, data: RunData) -> None:
     names = [name for line in lines for name in line] + ["relora_noise"] * bool(settings.relora.relora)
     check_requirements(settings, names, bool(peak_tflops(plan.precision.compute)))
 
-# %% ../../nbs/5_language/13_job.ipynb #374993ee
+# %% ../../nbs/5_language/13_job.ipynb #c0d01dad
 def _plan_phases(settings: Settings, plan: Blueprint, data: RunData, ranks: int) -> list[PhasePlan]:
     batches = Batches(data.training, settings.batches, settings.data.context_length, ranks, not plan.packed)
+    batches = replace(batches, microbatches=count_microbatches(settings.sharding, batches.total_batch_size // ranks))
+    if (stages := settings.sharding.pipeline_parallel_degree) > 1 and batches.total_batch_size < 2 * stages * ranks:
+        warn(
+            f"the pipeline will mostly wait. Give it at least {4 * stages * ranks} records a step: --total_batch_size."
+        )
     relora, recipes = settings.relora, [(settings, plan)]
     if relora.relora_start:
         warm, lr = (
@@ -116,6 +124,7 @@ def _plan_phases(settings: Settings, plan: Blueprint, data: RunData, ranks: int)
             2 * (settings.optimizer.lr or 0) if relora.relora_lr is None else relora.relora_lr,
         )
         first = draft(warm.model, warm.lora, warm.data.chat_template)
+        check_layout(first, settings.sharding)
         recipes = [(warm, first), (replace(settings, optimizer=replace(settings.optimizer, lr=lr)), plan)]
     spans = split_steps(len(batches), relora.relora_start, "relora_start", settings)
     return [
@@ -129,27 +138,31 @@ def _plan_phases(settings: Settings, plan: Blueprint, data: RunData, ranks: int)
         for steps, (own, blueprint) in zip(spans, recipes, strict=True)
     ]
 
-# %% ../../nbs/5_language/13_job.ipynb #64ca9777
+# %% ../../nbs/5_language/13_job.ipynb #f6d143fe
 def prepare(settings: Settings) -> Job:
     "Check everything that can be checked, tokenize the data, and fetch the weights."
-    ranks, ranks_per_node = count_ranks(settings.launch)
+    layout = choose_layout(settings.sharding, *count_ranks(settings.launch))
     if settings.validation.eval_every and not (settings.data.eval_dataset or settings.data.eval_split):
         raise UserError("--eval_every needs held-out data. Pass --eval_dataset or --eval_split.")
     if settings.validation.keep_best and settings.relora.relora:
         raise UserError("--keep_best cannot go with --relora, whose merges overwrite the weights. Use --save_every.")
-    shape = mesh_shape(settings.sharding, ranks, ranks_per_node)
-    run = open_run(_with_absolute_paths(settings), ranks, _default_lr(settings))
+    run = open_run(_with_absolute_paths(settings), layout.data_ranks, _default_lr(settings))
+    if file := settings.output.logits_output:
+        taken = Path(file).expanduser().exists() and not (run.newest or settings.output.overwrite_output_dir)
+        if taken or not os.access(Path(file).expanduser().absolute().parent, os.W_OK):
+            raise UserError(f"--logits_output {file} {'exists already' if taken else 'cannot be written'}.")
     settings, seed = run.settings, settings.batches.seed
     adapter = settings.lora.adapter and open_result(settings.lora.adapter, flag="--adapter").name  # Or a checkpoint.
     lora = replace(settings.lora, adapter=adapter)
     plan = draft(settings.model, lora, settings.data.chat_template, relora=settings.relora)
+    check_layout(plan, settings.sharding)
     data = load_data(settings.data, plan.vocabulary.tokenizer, plan.config.get_text_config().vocab_size, seed)
     check_length(plan.config, max(max(part.sizes) for part in data.training.parts + data.held_out + data.test))
     _check_targets(settings, plan, data)
-    phases = _plan_phases(settings, plan, data, ranks)
+    phases = _plan_phases(settings, plan, data, layout.data_ranks)
     _advise(settings, plan, phases[-1].steps)
     if run.newest:
         check_phases(run.newest, phases)
     phases = [replace(phase, plan=with_weights(phase.plan, seed)) for phase in phases]
     _advise_on_tokens(phases[-1].plan, data)
-    return Job(settings, run.folder, shape, data, phases, run.run_id)
+    return Job(settings, run.folder, layout, data, phases, run.run_id)

@@ -160,7 +160,7 @@ def _refuse_functions(name: str, flags: dict[str, Any], *sources: str) -> None:
             if is_function(entry.rpartition("=")[2]):
                 raise UserError(f"The data of {name} comes from the function {entry}. To run it, pass it yourself.")
 
-# %% ../../nbs/5_language/12_results.ipynb #9da45c59
+# %% ../../nbs/5_language/12_results.ipynb #e5dec640
 def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
     "`given`, with the rest of the settings of the run that wrote the checkpoint at `url`."
     if not (
@@ -171,6 +171,8 @@ def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
         path.write_bytes(checkpoint.read(SETTINGS_FILE))
         saved = read_config(path)
     local = {*vars(LaunchSettings()), "sharding_strategy", "sharding_group_size", "trust_remote_code", "autoresume"}
+    local |= {"tensor_parallel_degree", "pipeline_parallel_degree", "partition_assignment"}
+    local |= {"pipeline_schedule", "microbatches", "logits_output"}
     local |= {"output_dir", "overwrite_output_dir", "checkpoint_dir", "resume_from", *given}
     flags = {name: value for name, value in saved.items() if name not in local}
     _refuse_functions(url, flags, "dataset", "eval_dataset", "test_dataset")

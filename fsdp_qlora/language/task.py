@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['summary', 'load_task', 'run_job']
 
-# %% ../../nbs/5_language/14_task.ipynb #df4e465f
+# %% ../../nbs/5_language/14_task.ipynb #876f7863
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import torch.distributed as dist
 
-from ..devices import device_type, keep_freed_memory, make_mesh, wait_for_all
-from .assembly import load_model
+from ..devices import describe_layout, device_type, keep_freed_memory, make_mesh, wait_for_all
+from .assembly import load_model, make_runner
 from .blueprint import Blueprint
 from .datasets import describe_data, tabulate
 from .evaluation import as_line, score
@@ -24,8 +25,8 @@ from .model_card import write_card, write_record
 from .saving import result_tensors, save_trained, write_companions, write_config
 from ..model.loss import LanguageModel
 from ..parsing import to_yaml
-from ..sharding.wrap_policies import bytes_held
-from ..training.checkpoints import Checkpoint
+from ..sharding.wrap_policies import bytes_held, reshard
+from ..training.checkpoints import Checkpoint, together
 from ..training.conducting import Phase, Task, conduct, reserve
 from ..training.optimizers import LossScale, Updater
 from ..training.relora import Restarts
@@ -33,23 +34,23 @@ from ..training.resuming import saved_weights
 from ..training.targets import peak_tflops
 from ..training.training_loop import Accumulation, Trainer, rehearse
 
-# %% ../../nbs/5_language/14_task.ipynb #dfcaddcf
+# %% ../../nbs/5_language/14_task.ipynb #892d6cbd
 def _size(count: int) -> str:
     return f"{count / 2**30:.2f} GiB" if count >= 2**30 else f"{count / 2**20:.2f} MiB"
 
 
-def summary(job: Job, phase: PhasePlan, model: LanguageModel, held: list[int]) -> str:
-    "What is about to be trained, on what, and how."
-    settings, plan, (copies, sharing) = job.settings, phase.plan, job.mesh_shape
+def summary(job: Job, phase: PhasePlan, model: LanguageModel) -> str:
+    "What is about to be trained, on what, and how. Every rank must call this."
+    settings, plan, held = job.settings, phase.plan, together(lambda: bytes_held(model))
     total = sum(torch.Size(source.shape).numel() for source in set(plan.checkpoint.values()))
-    trained = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
+    sizes = together(lambda: {(name, p.numel()) for name, p in model.named_parameters() if p.requires_grad})
+    trained = sum(size for _, size in set().union(*sizes))
     dtype, pace = str(plan.precision.compute).removeprefix("torch."), phase.batches.pace
     name = settings.model.model_name or f"random weights for {settings.model.model_config}"
     lines = {
         "Model": f"{name} ({plan.config.model_type}, {total:,} parameters)",
         "Training": f"{plan.settings.train_type} in {dtype}, {trained:,} trainable parameters ({trained / total:.2%})",
-        "Layout": f"{copies * sharing} x {device_type()}, {settings.sharding.sharding_strategy} "
-        f"({copies} replicated x {sharing} sharded), records {'packed' if model.packed else 'padded'}",
+        "Layout": f"{describe_layout(job.layout, settings.sharding)}, records {'packed' if model.packed else 'padded'}",
         "Weights": f"{', '.join(map(_size, held))} on the ranks"
         if len(held) <= 8
         else f"up to {_size(max(held))} a rank",
@@ -61,7 +62,7 @@ def summary(job: Job, phase: PhasePlan, model: LanguageModel, held: list[int]) -
     steps += f"lr {phase.schedule.settings.lr:g}"
     return tabulate({heading: [line] for heading, line in lines.items()} | describe_data(job.data) | {"Steps": [steps]})
 
-# %% ../../nbs/5_language/14_task.ipynb #df1d39d5
+# %% ../../nbs/5_language/14_task.ipynb #61663154
 def _starting_from(plan: Blueprint, checkpoint: Checkpoint) -> Blueprint:
     saved = {plan.sources[name]: weight for name, weight in saved_weights(checkpoint).items()}  # Keeps the ties.
     return replace(plan, sources={name: saved.get(source, source) for name, source in plan.sources.items()})
@@ -73,28 +74,26 @@ def _start(job: Job, phase: PhasePlan, handed: Checkpoint | None) -> tuple[Langu
         _starting_from(phase.plan, handed) if handed else phase.plan,
         dist.get_rank() == 0,
     )
-    mesh, progress = make_mesh(job.mesh_shape, settings.launch.peer_timeout), first and "tqdm" in settings.log.log_to
+    mesh, progress = make_mesh(job.layout, settings.launch.peer_timeout), first and "tqdm" in settings.log.log_to
     model = load_model(plan, mesh, settings.sharding, settings.batches.seed, progress)
-    held = [0] * dist.get_world_size()
-    dist.all_gather_object(held, bytes_held(model))
     trainer = Trainer(
-        Accumulation(model, settings.sharding.no_sync),
-        Updater(model, settings.optimizer),
+        make_runner(model, plan, mesh, settings.sharding),
+        Updater(model, settings.optimizer, job.layout.pipeline, model.tied),
         phase.schedule,
         settings.batches.seed,
         LossScale.for_dtype(plan.precision.compute),
         settings.batches.skip_batches,
     )
+    text = (f"{to_yaml(settings)}\n{model.model}\n" if settings.output.verbose else "") + summary(job, phase, model)
     if first:
-        details = f"{to_yaml(settings)}\n{model.model}\n" if settings.output.verbose else ""
-        print(details + summary(job, phase, model, held), flush=True)
+        print(text, flush=True)
     keep_freed_memory()
     if device_type() == "cuda":
         rehearse(trainer, phase.batches.heaviest_step())
         torch.cuda.reset_peak_memory_stats()
     return model, trainer
 
-# %% ../../nbs/5_language/14_task.ipynb #45d61ff8
+# %% ../../nbs/5_language/14_task.ipynb #741376a6
 def _describe(job: Job, plan: Blueprint, folder: Path) -> None:
     write_companions(plan, folder, plan.saves_adapter)
     write_record(plan, job.settings, job.data, folder)
@@ -107,13 +106,30 @@ def _records(phase: PhasePlan, index: int) -> list[dict[str, Any]]:
     return [{"source": name, "text": tokenizer and tokenizer.decode(r.input_ids), **vars(r)} for name, r in records]
 
 
+@torch.no_grad()
+def _write_logits(job: Job, runner: Accumulation) -> None:
+    if not job.settings.output.logits_output:
+        return
+    part = (job.data.held_out or job.data.training.parts)[0]
+    ids = torch.tensor(part[0].input_ids)
+    inputs = {"input_ids": ids, "lengths": [n for n, _ in part.outline(0)], "supervised": torch.arange(len(ids))}
+    runner.model.eval()
+    results = runner.run([inputs | {"targets": None}])
+    reshard(runner.model)
+    last = dist.get_rank() == dist.get_world_size() - 1  # It is in the last stage of any pipeline.
+    logits: Any = together(lambda: results[0]["logits"].cpu().numpy() if last else None)[-1]
+    if dist.get_rank() == 0:
+        with Path(job.settings.output.logits_output).expanduser().open("wb") as file:
+            np.save(file, logits)
+
+# %% ../../nbs/5_language/14_task.ipynb #ac705aac
 def load_task(job: Job, phase: PhasePlan, handed: Checkpoint | None) -> Task:
     "This rank's share of a phase's model, with its data."
     (model, trainer), settings, plan, data = _start(job, phase, handed), job.settings, phase.plan, job.data
     scores = partial(score, trainer.runner, settings=settings, padded=not plan.packed)
     return Task(
         trainer,
-        get_step=partial(phase.batches.step, rank=dist.get_rank()),
+        get_step=partial(phase.batches.step, rank=job.layout.data_rank(dist.get_rank())),
         weights=partial(result_tensors, model, plan),
         save=partial(save_trained, model, plan),
         identity={} if plan.merged else {"the checksum of the model's weights": model.base_checksum},
@@ -122,6 +138,7 @@ def load_task(job: Job, phase: PhasePlan, handed: Checkpoint | None) -> Task:
         evaluate=(lambda: as_line(scores(data.held_out), "eval")) if data.held_out else None,
         test=(lambda: as_line(scores(data.test), "test")) if data.test else None,
         peak_tflops=peak_tflops(plan.precision.compute),
+        conclude=partial(_write_logits, job, trainer.runner),
         after_step=Restarts(model, trainer.updater, phase.schedule.restarts, settings.batches.seed),
     )
 

@@ -137,15 +137,16 @@ def choose_attention(model: PreTrainedModel, pack: bool = True) -> bool:
         model.set_attn_implementation("eager")
     return packed
 
-# %% ../../nbs/1_model/07_attention.ipynb #4ac1611b
-def hidden_states(model: PreTrainedModel, input_ids: Tensor, lengths: list[int]) -> Tensor:
-    "The last hidden state of each token of some records laid end to end, as if each record had been run alone."
-    device, decoder = input_ids.device, model.get_decoder()
+# %% ../../nbs/1_model/07_attention.ipynb #490875bf
+def hidden_states(model: PreTrainedModel, inputs: Tensor, lengths: list[int]) -> Tensor:
+    "The last hidden states of records laid end to end, as if each had been run alone. `inputs` are ids or vectors."
+    device, decoder = inputs.device, model.get_decoder()
+    kind = "inputs_embeds" if inputs.is_floating_point() else "input_ids"
     positions = torch.cat([torch.arange(length) for length in lengths]).to(device)
     if model.config._attn_implementation == "packed":
         packing = Packing.of(lengths, device)
-        return decoder(input_ids=input_ids[None], position_ids=positions[None], use_cache=False, packing=packing)[0][0]
-    rows = pad_sequence(list(input_ids.split(lengths)), batch_first=True)
-    real = pad_sequence(list(torch.ones_like(input_ids).split(lengths)), batch_first=True)
-    owners = torch.repeat_interleave(torch.tensor(lengths)).to(device)
-    return decoder(input_ids=rows, attention_mask=real, use_cache=False)[0][owners, positions]
+        return decoder(**{kind: inputs[None]}, position_ids=positions[None], use_cache=False, packing=packing)[0][0]
+    rows = pad_sequence(list(inputs.split(lengths)), batch_first=True)
+    real = pad_sequence(list(torch.ones_like(positions).split(lengths)), batch_first=True)
+    owners = torch.repeat_interleave(torch.tensor(lengths), output_size=len(inputs)).to(device)
+    return decoder(**{kind: rows}, attention_mask=real, use_cache=False)[0][owners, positions]

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['AdapterShape', 'LoraLinear', 'matching', 'choose_targets']
 
-# %% ../../nbs/1_model/02_lora.ipynb #839fc388
+# %% ../../nbs/1_model/02_lora.ipynb #1a63053f
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import torch
@@ -19,7 +19,7 @@ from ..devices import derive_seed, local, local_slices
 from ..errors import UserError
 from .quantization import features, weight_rows
 
-# %% ../../nbs/1_model/02_lora.ipynb #1e5d5126
+# %% ../../nbs/1_model/02_lora.ipynb #f9db9b32
 def _row_chunks(layer: nn.Module, count: int) -> Iterator[tuple[slice, Tensor]]:
     step = max(1, 2**24 // features(layer)[1])
     for start in range(0, count, step):
@@ -27,11 +27,11 @@ def _row_chunks(layer: nn.Module, count: int) -> Iterator[tuple[slice, Tensor]]:
 
 
 @torch.no_grad()
-def _adapted_norms(base: nn.Module, a: Tensor, b: Tensor, scale: float) -> Tensor:
+def _squared_norms(base: nn.Module, a: Tensor, b: Tensor, scale: float) -> Tensor:
     squares = scale**2 * (b @ (a @ a.T) * b).sum(1)
     for rows, weight in _row_chunks(base, len(b)):
         squares[rows] += weight.square().sum(1) + 2 * scale * (weight @ a.T * b[rows]).sum(1)
-    return squares.clamp(min=1e-24).sqrt()  # A dead row has magnitude 0, and must not become 0 / 0.
+    return squares
 
 # %% ../../nbs/1_model/02_lora.ipynb #adb1baa8
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class AdapterShape:
     def scale(self) -> float:
         return 1.0 if self.trained_scale else self.alpha / (math.sqrt(self.rank) if self.rslora else self.rank)
 
-# %% ../../nbs/1_model/02_lora.ipynb #790581b5
+# %% ../../nbs/1_model/02_lora.ipynb #63272cd7
 class LoraLinear(nn.Module):
     "A frozen linear layer, plain or quantized, with a LoRA or DoRA adapter."
 
@@ -62,6 +62,7 @@ class LoraLinear(nn.Module):
         self.lora_B = nn.Parameter(self.lora_A.new_empty(outputs, shape.rank))
         self.magnitude = nn.Parameter(self.lora_A.new_empty(outputs)) if shape.dora else None
         self.scaling = nn.Parameter(self.lora_A.new_empty(1)) if shape.trained_scale else None
+        self.over_columns: Callable[[Tensor], Tensor] = lambda sums: sums  # Adds up the ranks', if they split the rows.
 
     @torch.no_grad()
     def reset(self, seed: int, name: str) -> None:
@@ -75,7 +76,7 @@ class LoraLinear(nn.Module):
         if self.magnitude is not None:
             magnitude = local(self.magnitude)
             for rows, weight in _row_chunks(self.base_layer, len(magnitude)):
-                magnitude[rows] = weight.norm(dim=1)
+                magnitude[rows] = self.over_columns(weight.square().sum(1)).sqrt()
 
     def forward(self, inputs: Tensor) -> Tensor:
         flat = inputs.reshape(-1, inputs.shape[-1])
@@ -87,7 +88,8 @@ class LoraLinear(nn.Module):
         if self.magnitude is None:
             outputs = outputs.addmm_(squeezed, b.T, alpha=self.scale)
         else:
-            gain = self.magnitude / _adapted_norms(self.base_layer, self.lora_A, self.lora_B, self.scale)
+            squares = self.over_columns(_squared_norms(self.base_layer, self.lora_A, self.lora_B, self.scale))
+            gain = self.magnitude / squares.clamp(min=1e-24).sqrt()  # A dead row must not become 0 / 0.
             frozen = outputs if dropped is flat else self.base_layer(dropped)
             frozen = frozen if self.base_layer.bias is None else frozen - self.base_layer.bias
             # The gain is near 1, so it is `gain - 1` that survives rounding to 16 bits.

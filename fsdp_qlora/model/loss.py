@@ -91,7 +91,7 @@ class _ChunkedLoss(torch.autograd.Function):
     def backward(ctx: Any, scale: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
         return None, None, None, *(None if gradient is None else gradient * scale for gradient in ctx.saved_tensors)
 
-# %% ../../nbs/1_model/09_loss.ipynb #7db7a330
+# %% ../../nbs/1_model/09_loss.ipynb #f619bff5
 class LossHead(nn.Module):
     "A model's output head, returning the summed cross-entropy of its logits, and how many were right."
 
@@ -117,10 +117,13 @@ class LossHead(nn.Module):
             logits[:, self.token_ids] = F.linear(hidden, token_rows.to(hidden.dtype), own_bias)
         return self.transform(logits.float())
 
-    def forward(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        return _ChunkedLoss.apply(self, targets, torch.is_grad_enabled(), hidden, *self.tensors().values())
+    def forward(self, hidden: Tensor, targets: Tensor | None) -> dict[str, Tensor]:
+        if targets is None:
+            return {"logits": self.logits(hidden, **self.tensors())}
+        loss, correct = _ChunkedLoss.apply(self, targets, torch.is_grad_enabled(), hidden, *self.tensors().values())
+        return {"loss": loss} if torch.is_grad_enabled() else {"loss": loss, "accuracy": correct}
 
-# %% ../../nbs/1_model/09_loss.ipynb #acb2da58
+# %% ../../nbs/1_model/09_loss.ipynb #13f48b3d
 class LanguageModel(nn.Module):
     "A transformers causal language model whose forward returns its summed loss."
 
@@ -129,7 +132,8 @@ class LanguageModel(nn.Module):
         transform, stock_head = LogitTransform.of(model), model.get_output_embeddings()
         _check_head(model, transform)
         self.model, self.packed = model, choose_attention(model)
-        self.base_checksum = ""  # Set by the loader.
+        self.base_checksum = ""  # Set by the loader,
+        self.tied: tuple[str, ...] = ()  # as are the parameters that both ends of a pipeline hold.
         self.head_name = next(name for name, module in model.named_modules() if module is stock_head)
         model.set_submodule(self.head_name, LossHead(stock_head, transform))
 
@@ -137,6 +141,14 @@ class LanguageModel(nn.Module):
     def head(self) -> nn.Module:
         return self.model.get_submodule(self.head_name)
 
-    def forward(self, input_ids: Tensor, lengths: list[int], supervised: Tensor, targets: Tensor) -> dict[str, Tensor]:
-        loss, correct = self.head(hidden_states(self.model, input_ids, lengths)[supervised], targets)
-        return {"loss": loss} if torch.is_grad_enabled() else {"loss": loss, "accuracy": correct}
+    def forward(
+        self,
+        input_ids: Tensor,
+        lengths: list[int],
+        supervised: Tensor,
+        targets: Tensor | None,
+        received: Tensor | None = None,
+    ) -> dict[str, Tensor]:
+        "A stage of a pipeline has `received` hidden states in place of ids, or returns them in place of a loss."
+        hidden = hidden_states(self.model, input_ids if received is None else received, lengths)
+        return self.head(hidden[supervised], targets) if isinstance(self.head, LossHead) else {"hidden": hidden}

@@ -97,7 +97,7 @@ def allocate(model: nn.Module, storage: torch.device) -> None:
         owner, _, attribute = name.rpartition(".")
         setattr(model.get_submodule(owner), attribute, tensor)
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #7e26e56d
+# %% ../../nbs/1_model/06_meta_loading.ipynb #ad4cdfee
 def read_pieces(source: Weight, slices: tuple[slice, ...], transposed: bool) -> Iterator[tuple[slice, Tensor]]:
     "A few rows at a time of `source[slices]`, each with its place among those rows."
     rows, *columns = slices
@@ -115,30 +115,30 @@ def _checksum(values: Tensor, first_row: int) -> int:
     return int((sums * (2 * torch.arange(first_row, first_row + len(values)) + 1)).sum())
 
 
-def _fill_quantized(layer: QuantizedLinear, source: Weight) -> int:
+def _fill_quantized(layer: QuantizedLinear, source: Weight) -> tuple[str, int]:
     parts, checksum = layer.parts(), 0
     slices = held_slices(layer)
     for rows, values in read_pieces(source, slices, layer.transposed):
         checksum += _checksum(values := values.to(current_device()), slices[0].start + rows.start)
         for name, part in layer.quantize_rows(values).items():
             local(parts[name])[rows] = part
-    return checksum
+    return repr(slices), checksum
 
 
-def _fill_plain(tensor: Tensor, source: Weight) -> int:
+def _fill_plain(tensor: Tensor, source: Weight) -> tuple[str, int]:
     if tensor.ndim == 0:
         tensor.copy_(source.read())
-        return 0
+        return "", 0
     slices, checksum = local_slices(tensor), 0
     for rows, values in read_pieces(source, slices, transposed=False):
         local(tensor)[rows] = values
         checksum += _checksum(values, slices[0].start + rows.start)
-    return checksum
+    return repr(slices), checksum
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #77d5be08
+# %% ../../nbs/1_model/06_meta_loading.ipynb #d1c5aa11
 @torch.no_grad()
-def fill(model: nn.Module, sources: dict[str, Weight], seed: int, progress: bool = False) -> dict[str, int]:
-    "Read this rank's piece of every weight into an allocated model, and start its adapters. Returns their checksums."
+def fill(model: nn.Module, sources: dict[str, Weight], seed: int, progress: bool = False) -> dict[str, tuple[str, int]]:
+    "Read this rank's piece of every weight, and start the adapters. Returns which pieces, with their checksums."
     filled, checksums = set(), {}
     for name, source in tqdm(sources.items(), desc="Loading", unit=" tensors", disable=not progress, leave=False):
         owner, _, attribute = name.rpartition(".")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['find_blocks', 'manage_activations', 'shard', 'reshard', 'bytes_held']
 
-# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #53fe45c1
+# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #b0b3f705
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -18,7 +18,7 @@ from torch.utils._pytree import tree_flatten, tree_unflatten
 from torch.utils.checkpoint import checkpoint
 
 from ..config import ShardingSettings
-from ..devices import local
+from ..devices import layout_of, local
 from ..errors import UserError
 
 # %% ../../nbs/2_sharding/01_wrap_policies.ipynb #ce227419
@@ -46,9 +46,9 @@ def _checkpointed(forward: Callable[..., Any], reentrant: bool, /, *args: Any, *
         hidden = hidden.detach().requires_grad_()
     return checkpoint(run, hidden, *others, use_reentrant=reentrant)
 
-# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #ffbdecef
-def _to_host(tensor: Tensor) -> tuple[Tensor, torch.device]:
-    if isinstance(tensor, nn.Parameter) or isinstance(tensor._base, nn.Parameter):
+# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #af5fc014
+def _to_host(weights: set[torch.UntypedStorage], tensor: Tensor) -> tuple[Tensor, torch.device]:
+    if tensor.untyped_storage() in weights:
         return tensor, tensor.device
     copy = torch.empty_like(tensor, device="cpu", pin_memory=tensor.is_cuda)
     return copy.copy_(tensor.detach(), non_blocking=True), tensor.device
@@ -58,19 +58,22 @@ def _from_host(saved: tuple[Tensor, torch.device]) -> Tensor:
     return saved[0].to(saved[1], non_blocking=True)
 
 
-def _offloaded(forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    with torch.autograd.graph.saved_tensors_hooks(_to_host, _from_host):
+def _offloaded(block: nn.Module, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    weights = {local(parameter.detach()).untyped_storage() for parameter in block.parameters()}
+    with torch.autograd.graph.saved_tensors_hooks(partial(_to_host, weights), _from_host):
         return forward(*args, **kwargs)
 
-# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #ac0940e3
-def manage_activations(block: nn.Module, settings: ShardingSettings) -> None:
-    "Make `block` recompute or offload its activations, as `settings` ask."
-    if settings.use_gradient_checkpointing:
-        block.forward = partial(_checkpointed, block.forward, settings.reentrant_checkpointing)
+# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #5b0abd31
+def manage_activations(block: nn.Module, settings: ShardingSettings, number: int = 0) -> None:
+    "Make `block`, which is the model's block `number`, recompute or offload its activations as `settings` ask."
+    if settings.use_gradient_checkpointing and number % settings.checkpoint_every_n_blocks == 0:
+        sublayers = [child for child in block.children() if list(child.children()) and settings.checkpoint_sublayers]
+        for module in sublayers or [block]:
+            module.forward = partial(_checkpointed, module.forward, settings.reentrant_checkpointing)
     if settings.use_activation_cpu_offload:
-        block.forward = partial(_offloaded, block.forward)
+        block.forward = partial(_offloaded, block, block.forward)
 
-# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #1d902089
+# %% ../../nbs/2_sharding/01_wrap_policies.ipynb #e626dd19
 def shard(
     root: nn.Module,
     blocks: Sequence[nn.Module],
@@ -80,11 +83,18 @@ def shard(
     gather_dtype: torch.dtype | None = None,
 ) -> None:
     "Shard `root` over `mesh`, in place, with each of `blocks` and `other_units` as a unit."
-    offload = CPUOffloadPolicy(pin_memory=mesh.device_type == "cuda") if settings.use_cpu_offload else OffloadPolicy()
-    precision = MixedPrecisionPolicy(gather_dtype, reduce_dtype=torch.float32, cast_forward_inputs=False)
-    make_unit = partial(fully_shard, mesh=mesh, mp_policy=precision, offload_policy=offload)
-    for block in blocks:
-        manage_activations(block, settings)
+    layout, resident = layout_of(mesh), not settings.use_cpu_offload
+    casts = any(gather_dtype not in (None, parameter.dtype) for parameter in root.parameters())
+    whole_here = layout.shard == 1 and resident and not casts
+    if whole_here and layout.replicate == 1:
+        return
+    make_unit = partial(
+        fully_shard,
+        mesh=mesh["replicate", "shard"] if layout.replicate > 1 else mesh["shard"],
+        mp_policy=MixedPrecisionPolicy(gather_dtype, reduce_dtype=torch.float32, cast_forward_inputs=False),
+        offload_policy=OffloadPolicy() if resident else CPUOffloadPolicy(pin_memory=mesh.device_type == "cuda"),
+        ignored_params={parameter for parameter in root.parameters() if whole_here and not parameter.requires_grad},
+    )
     for unit in *blocks, *other_units:
         make_unit(unit, reshard_after_forward=not settings.sharding_strategy.endswith("shard_grad_op"))
     make_unit(root, reshard_after_forward=False)

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['make_optimizer', 'gradient_norm', 'LossScale', 'Updater']
 
-# %% ../../nbs/4_training/01_optimizers.ipynb #54f4df42
+# %% ../../nbs/4_training/01_optimizers.ipynb #42d4d7d6
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import torch
@@ -33,22 +35,22 @@ def make_optimizer(trained: list[Tensor], settings: OptimizerSettings) -> torch.
     adam = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
     return adam(groups, betas=(settings.adam_beta1, settings.adam_beta2), eps=settings.adam_eps, fused=True)
 
-# %% ../../nbs/4_training/01_optimizers.ipynb #85a4d8bb
-def _copies(tensor: Tensor) -> int:
-    "How many ranks hold the same piece of `tensor` as this one."
-    ranks = dist.get_world_size() if dist.is_initialized() else 1
+# %% ../../nbs/4_training/01_optimizers.ipynb #1083e0c0
+def _copies(tensor: Tensor, share: float) -> float:
+    "How many ranks hold the same piece of `tensor` as this one, if that `share` of all ranks hold some."
+    ranks = share * (dist.get_world_size() if dist.is_initialized() else 1)
     if not isinstance(tensor, DTensor):
         return ranks
     splits = (
         tensor.device_mesh.size(i) for i, placement in enumerate(tensor.placements) if not placement.is_replicate()
     )
-    return ranks // math.prod(splits)
+    return ranks / math.prod(splits)
 
 
-def gradient_norm(gradients: list[Tensor]) -> float:
-    "The norm of the whole gradient, the same on every rank."
-    norms = torch.stack([torch.linalg.vector_norm(local(gradient), dtype=torch.float32) for gradient in gradients])
-    copies = torch.tensor([_copies(gradient) for gradient in gradients], device=norms.device)
+def gradient_norm(gradients: list[Tensor], shares: list[float] | None = None) -> float:
+    "The norm of the whole gradient, the same on every rank. In a pipeline, `shares` of the stages hold each tensor."
+    norms = torch.stack(torch._foreach_norm([local(gradient) for gradient in gradients], dtype=torch.float32))
+    copies = torch.tensor(list(map(_copies, gradients, shares or repeat(1))), dtype=torch.float64).to(norms.device)
     total = (norms.double().square() / copies).sum().to(current_device())
     if dist.is_initialized():
         dist.all_reduce(total)
@@ -78,14 +80,17 @@ class LossScale:
         if self.value > 1 and self.calm_steps % 200 == 0:
             self.value = min(self.value * 2, 2.0**24)
 
-# %% ../../nbs/4_training/01_optimizers.ipynb #f47d3a69
+# %% ../../nbs/4_training/01_optimizers.ipynb #66a9c8e1
 class Updater:
     "Applies the gradients that a model has gathered, and clears them."
 
-    def __init__(self, model: nn.Module, settings: OptimizerSettings) -> None:
+    def __init__(
+        self, model: nn.Module, settings: OptimizerSettings, stages: int = 1, tied: Collection[str] = ()
+    ) -> None:
         self.trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
         self.pieces = {name: local(parameter).detach() for name, parameter in self.trained.items()}
         self.optimizer = make_optimizer(list(self.pieces.values()), settings)
+        self.shares = [(1 + (name in tied)) / stages for name in self.trained]  # `tied` are in two stages.
         self.limit = settings.grad_norm if settings.apply_gradient_clipping else math.inf
 
     @torch.no_grad()
@@ -99,7 +104,7 @@ class Updater:
             # FSDP may move a piece to new memory at the first forward.
             self.pieces[name].data, self.pieces[name].grad = local(parameter), local(parameter.grad)
             parameter.grad = None
-        norm = gradient_norm(gradients) / loss_scale if math.isfinite(loss) else math.nan
+        norm = gradient_norm(gradients, self.shares) / loss_scale if math.isfinite(loss) else math.nan
         if math.isfinite(norm):
             if (factor := min(1.0, self.limit / (norm + 1e-6)) / loss_scale) != 1:
                 torch._foreach_mul_([local(gradient) for gradient in gradients], factor)
