@@ -119,7 +119,7 @@ def compare_speed(common: dict, rounds: int, steps: int = 35) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="Tiny Shakespeare, or any text of about a megabyte")
-    parser.add_argument("--rates", type=float, nargs="*", default=[1e-3, 3e-3])
+    parser.add_argument("--rates", type=float, nargs="*", default=[2e-3])
     parser.add_argument("--rounds", type=int, default=5, help="of the comparison with Trainer")
     arguments = parser.parse_args()
     common = {"model_config": make_shape(arguments.text), "dataset": arguments.text, "eval_split": 0.1}

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['PACKED_FAMILIES', 'Packing', 'packed_attention', 'choose_attention', 'hidden_states']
 
-# %% ../../nbs/1_model/07_attention.ipynb #0336fe24
+# %% ../../nbs/1_model/07_attention.ipynb #0b243d00
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any
 
 import torch
@@ -32,7 +32,7 @@ class Packing:
     def of(cls, lengths: list[int], device: torch.device) -> "Packing":
         return cls(lengths, torch.tensor([0, *accumulate(lengths)], dtype=torch.int32, device=device))
 
-# %% ../../nbs/1_model/07_attention.ipynb #a2b5110a
+# %% ../../nbs/1_model/07_attention.ipynb #2ca4911d
 @dataclass(frozen=True)
 class _Variant:
     scale: float
@@ -43,7 +43,7 @@ class _Variant:
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, variant: _Variant) -> Tensor:
-    "Causal attention within one record. Tensors are `[1, heads, tokens, head size]`."
+    "Causal attention within records of one length. Tensors are `[records, heads, tokens, head size]`."
     length = query.shape[2]
     window, fused = min(variant.window or length, length), variant.softcap is None and variant.sinks is None
     if fused and window == length:
@@ -56,10 +56,10 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, variant: _Variant) -> Ten
         scores = torch.tanh(scores / variant.softcap) * variant.softcap
     scores = scores.masked_fill(~visible, -torch.inf)
     if variant.sinks is not None:
-        scores = torch.cat([scores, variant.sinks.float().view(1, -1, 1, 1).expand(1, -1, length, 1)], -1)
+        scores = torch.cat([scores, variant.sinks.float().view(1, -1, 1, 1).expand(len(query), -1, length, 1)], -1)
     return F.dropout(scores.softmax(-1)[..., :length].to(value.dtype), variant.dropout) @ value
 
-# %% ../../nbs/1_model/07_attention.ipynb #d4573174
+# %% ../../nbs/1_model/07_attention.ipynb #117f89e7
 def _flash_fits(query: Tensor, variant: _Variant) -> bool:
     plain = variant.softcap is None and variant.sinks is None and not variant.dropout
     head_size = query.shape[-1]
@@ -68,14 +68,14 @@ def _flash_fits(query: Tensor, variant: _Variant) -> bool:
 
 
 def _flash(query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: _Variant) -> Tensor:
-    query, key, value = (tensor[0].transpose(0, 1).contiguous() for tensor in (query, key, value))
+    query, key, value = (tensor.squeeze(0).transpose(0, 1).contiguous() for tensor in (query, key, value))
     ends, longest = packing.boundaries, max(packing.lengths)
     behind = variant.window - 1 if variant.window and variant.window < longest else -1  # A window counts the token.
     output = varlen_attn(query, key, value, ends, ends, longest, longest, scale=variant.scale, window_size=(behind, 0))
     assert isinstance(output, Tensor)
     return output[None]
 
-# %% ../../nbs/1_model/07_attention.ipynb #ed27a358
+# %% ../../nbs/1_model/07_attention.ipynb #26756f3d
 _HARMLESS = {"position_ids", "cache_position", "use_cache", "output_attentions", "output_hidden_states", "is_causal"}
 
 
@@ -99,11 +99,17 @@ def packed_attention(
         raise UserError(f"{type(module).__name__} uses {', '.join(unknown)}, which packed attention cannot honour.")
     variant = _Variant(scaling or query.shape[-1] ** -0.5, dropout, sliding_window, softcap, s_aux)
     if (sharing := query.shape[1] // key.shape[1]) > 1:  # Several query heads use each key head.
-        key, value = key.repeat_interleave(sharing, 1), value.repeat_interleave(sharing, 1)
+        key, value = (tensor.transpose(1, 2).repeat_interleave(sharing, 2).transpose(1, 2) for tensor in (key, value))
     if _flash_fits(query, variant):
         return _flash(query, key, value, packing, variant), None
-    records = zip(*(tensor.split(packing.lengths, 2) for tensor in (query, key, value)), strict=True)
-    return torch.cat([_attend(q, k, v, variant).transpose(1, 2) for q, k, v in records], 1), None
+    runs, outputs = [(len(list(same)), length) for length, same in groupby(packing.lengths)], []  # One call for each.
+    pieces = (
+        tensor.transpose(1, 2).split([count * length for count, length in runs], 1) for tensor in (query, key, value)
+    )
+    for run, *tensors in zip(runs, *pieces, strict=True):
+        q, k, v = (tensor.view(*run, *tensor.shape[2:]).transpose(1, 2) for tensor in tensors)
+        outputs.append(_attend(q, k, v, variant).transpose(1, 2).flatten(0, 1))
+    return (torch.cat(outputs) if len(outputs) > 1 else outputs[0])[None], None
 
 
 AttentionInterface.register("packed", packed_attention)
@@ -137,7 +143,7 @@ def choose_attention(model: PreTrainedModel, pack: bool = True) -> bool:
         model.set_attn_implementation("eager")
     return packed
 
-# %% ../../nbs/1_model/07_attention.ipynb #490875bf
+# %% ../../nbs/1_model/07_attention.ipynb #5ba475bb
 def hidden_states(model: PreTrainedModel, inputs: Tensor, lengths: list[int]) -> Tensor:
     "The last hidden states of records laid end to end, as if each had been run alone. `inputs` are ids or vectors."
     device, decoder = inputs.device, model.get_decoder()
@@ -145,7 +151,8 @@ def hidden_states(model: PreTrainedModel, inputs: Tensor, lengths: list[int]) ->
     positions = torch.cat([torch.arange(length) for length in lengths]).to(device)
     if model.config._attn_implementation == "packed":
         packing = Packing.of(lengths, device)
-        return decoder(**{kind: inputs[None]}, position_ids=positions[None], use_cache=False, packing=packing)[0][0]
+        hidden = decoder(**{kind: inputs[None]}, position_ids=positions[None], use_cache=False, packing=packing)[0]
+        return hidden.squeeze(0)
     rows = pad_sequence(list(inputs.split(lengths)), batch_first=True)
     real = pad_sequence(list(torch.ones_like(positions).split(lengths)), batch_first=True)
     owners = torch.repeat_interleave(torch.tensor(lengths), output_size=len(inputs)).to(device)

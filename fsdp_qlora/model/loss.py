@@ -59,7 +59,7 @@ def _check_head(model: PreTrainedModel, transform: LogitTransform) -> None:
     if not understood:
         raise UserError(f"{model.config.model_type} is not supported: its logits are more than its head's output.")
 
-# %% ../../nbs/1_model/09_loss.ipynb #279c3a81
+# %% ../../nbs/1_model/09_loss.ipynb #ed5be17e
 class _ChunkedLoss(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, head: "LossHead", targets: Tensor, training: bool, *inputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,17 +73,20 @@ class _ChunkedLoss(torch.autograd.Function):
             piece = hidden[rows].detach().requires_grad_(training)
             with torch.set_grad_enabled(training):
                 logits = head.logits(piece, **dict(zip(head.tensors(), parameters, strict=True)))
-                loss = F.cross_entropy(logits, targets[rows], reduction="sum")
+            scores, wanted = logits.detach().log_softmax(1), targets[rows, None]
+            total -= scores.gather(1, wanted).sum()
             if not training:
-                correct += (logits.argmax(1) == targets[rows]).sum()
-            del logits
-            total += loss.detach()
-            if training:
-                piece_gradient, *parameter_gradients = torch.autograd.grad(loss, [piece, *trained])
+                correct += (scores.argmax(1, keepdim=True) == wanted).sum()
+            else:  # The gradient of cross-entropy is the probabilities, less 1 at the target.
+                slopes = scores.exp_().scatter_add_(1, wanted, scores.new_full(wanted.shape, -1))
+                piece_gradient, *parameter_gradients = torch.autograd.grad(logits, [piece, *trained], slopes)
+                del slopes
                 if hidden.requires_grad:
                     gradients[hidden][rows] = piece_gradient
                 for parameter, gradient in zip(trained, parameter_gradients, strict=True):
                     gradients[parameter] += gradient
+                del parameter_gradients
+            del logits, scores
         ctx.save_for_backward(*(gradients.get(tensor) for tensor in (hidden, *parameters)))
         return total, correct
 
@@ -91,7 +94,7 @@ class _ChunkedLoss(torch.autograd.Function):
     def backward(ctx: Any, scale: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
         return None, None, None, *(None if gradient is None else gradient * scale for gradient in ctx.saved_tensors)
 
-# %% ../../nbs/1_model/09_loss.ipynb #f619bff5
+# %% ../../nbs/1_model/09_loss.ipynb #4bab06c0
 class LossHead(nn.Module):
     "A model's output head, returning the summed cross-entropy of its logits, and how many were right."
 
@@ -100,7 +103,7 @@ class LossHead(nn.Module):
     def __init__(self, head: nn.Linear, transform: LogitTransform) -> None:
         super().__init__()
         self.weight, self.bias, self.transform = head.weight, head.bias, transform
-        self.chunk = max(1, 2**25 // head.out_features)  # Positions whose fp32 logits take 128 MiB.
+        self.chunk = max(512, 2**25 // head.out_features)  # 128 MiB of fp32 logits, or enough rows to keep a GPU busy.
         if hasattr(head, "token_rows"):
             self.token_rows = head.token_rows
             self.register_buffer("token_ids", head.get_buffer("token_ids"), persistent=False)
