@@ -20,7 +20,7 @@ setup(
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["fsdp_qlora*"]),
-    package_data={"fsdp_qlora": ["samples/*"]},
+    package_data={"fsdp_qlora": ["samples/*.jsonl", "samples/shapes/*.json"]},
     install_requires=settings["requirements"].split(),
     extras_require={
         extra: settings[f"{extra}_requirements"].split() for extra in ("dev", "wandb", "tensorboard", "s3")

@@ -6,11 +6,11 @@ __version__ = "0.1.0"
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/7_commands/10_package.ipynb #6d3b93ac
+# %% ../nbs/7_commands/10_package.ipynb #837a7f54
 from importlib import import_module
 from typing import Any
 
-_HOMES = {name: f"commands.{name}" for name in ("train", "preview", "evaluate", "generate", "export")}
+_HOMES = {name: f"commands.{name}" for name in ("train", "preview", "evaluate", "generate", "export", "plan", "check")}
 _HOMES |= {"Run": "training.run_folder", "launch": "launcher", "UserError": "errors", "Stopped": "errors"}
 __all__ = list(_HOMES)
 

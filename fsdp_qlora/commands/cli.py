@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['describe_flags', 'parse_command', 'main']
 
-# %% ../../nbs/7_commands/08_cli.ipynb #4509a2d9
+# %% ../../nbs/7_commands/08_cli.ipynb #8c2a6007
 import io
 import json
 import math
@@ -15,16 +15,20 @@ from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from tempfile import NamedTemporaryFile
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from fastcore.docments import docments
 
-from .evaluate import EVAL_FLAGS, evaluate
+from .arguments import is_multimodal
+from .check import CHECK_FLAGS, check, describe_checks
+from .evaluate import EVAL_FLAGS, MASKING_FLAGS, evaluate
 from .export import EXPORT_FLAGS, export
-from .generate import GENERATE_FLAGS, stream_answers
+from .generate import CHAIN_FLAGS, GENERATE_FLAGS, stream_answers, stream_samples
+from .plan import PLAN_FLAGS, describe_plan, plan
 from .preview import preview
 from .train import train
-from ..config import ExportSettings, GenerationSettings, Settings
+from ..config import ChainSettings, ExportSettings, GenerationSettings, PlanSettings, Settings
 from ..errors import Stopped, UserError, printable, warn
 from ..parsing import unknown_setting
 
@@ -41,7 +45,7 @@ def describe_flags(stage: Any) -> dict[str, tuple[str, str]]:
         described[name] = ("true|false" if kind is bool else shape, help_text)
     return described
 
-# %% ../../nbs/7_commands/08_cli.ipynb #835b2f81
+# %% ../../nbs/7_commands/08_cli.ipynb #a51fd20f
 def _train(as_json: bool, flags: dict[str, Any]) -> None:
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         run = train(**flags)
@@ -62,12 +66,16 @@ def _preview(as_json: bool, flags: dict[str, Any]) -> None:
         shown = preview(**flags)
     if not as_json:
         print(shown.text(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+        if hasattr(shown, "plot"):
+            with NamedTemporaryFile(prefix="preview-", suffix=".png", delete=False) as file:
+                shown.plot().savefig(file)
+            print(f"They are drawn in {file.name}")
         return
     print(shown.counts(), file=sys.stderr)
     for record in shown.records():
         print(json.dumps(record))
 
-# %% ../../nbs/7_commands/08_cli.ipynb #2ac8e2fd
+# %% ../../nbs/7_commands/08_cli.ipynb #31c837ad
 def _eval(as_json: bool, flags: dict[str, Any]) -> None:
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         scores = evaluate(**flags)
@@ -76,16 +84,32 @@ def _eval(as_json: bool, flags: dict[str, Any]) -> None:
     if as_json:
         print(json.dumps(scores))
         return
+    if "sets" not in scores:
+        print(*(f"{printable(name):40}{value:10.4f}" for name, value in scores.items()), sep="\n")
+        return
     print(f"\n{'':24}{'loss':>10}{'perplexity':>12}{'accuracy':>10}")
     for name, s in [*scores["sets"].items(), *[("all", scores)] * (len(scores["sets"]) > 1)]:
         print(f"{name:24}{s['loss']:10.4f}{s['perplexity']:12.2f}{s['accuracy']:10.2%}")
+
+
+def _plan(as_json: bool, flags: dict[str, Any]) -> None:
+    with redirect_stdout(sys.stderr):
+        found = plan(**flags)
+    print(json.dumps(found) if as_json else describe_plan(found))
+
+
+def _check(as_json: bool, flags: dict[str, Any]) -> None:
+    report = check(**flags)
+    print(json.dumps(report) if as_json else describe_checks(report), flush=True)
+    if not report["passed"]:
+        raise UserError("A check failed. Do not trust a run on this machine until it passes.")
 
 
 def _export(as_json: bool, flags: dict[str, Any]) -> None:
     folder = export(**flags)
     print(json.dumps({"output_dir": str(folder)}) if as_json else f"The export is in {folder}")
 
-# %% ../../nbs/7_commands/08_cli.ipynb #c9f1bacc
+# %% ../../nbs/7_commands/08_cli.ipynb #0a056865
 def _typed_turns() -> Iterator[str]:
     while True:
         print("> ", end="", file=sys.stderr, flush=True)
@@ -103,6 +127,10 @@ def _generate(as_json: bool, flags: dict[str, Any]) -> None:
         print(printable(text), end="", flush=True)
 
     model, config, matches = flags.pop("model"), flags.pop("config", None), []
+    if is_multimodal(model):
+        for sample in stream_samples(model, config, flags):
+            print(json.dumps(sample), flush=True)
+        return
     for count, answer in enumerate(stream_answers(model, config, flags, _typed_turns(), None if as_json else show), 1):
         matches += [answer["exact_match"]] * (answer["exact_match"] is not None)
         if as_json:
@@ -124,7 +152,7 @@ def _generate(as_json: bool, flags: dict[str, Any]) -> None:
             file=sys.stderr if as_json else sys.stdout,
         )
 
-# %% ../../nbs/7_commands/08_cli.ipynb #3380f9c0
+# %% ../../nbs/7_commands/08_cli.ipynb #580a2a73
 @dataclass(frozen=True)
 class _Command:
     run: Callable[[bool, dict[str, Any]], None]
@@ -134,7 +162,7 @@ class _Command:
     flags: Collection[str] = tuple(Settings().flat())
 
 
-_DATA = "--model_name MODEL --dataset DATA"
+_DATA, _PLAN = "--model_name MODEL --dataset DATA", "--model_name MODEL --gpus N --gpu_memory GIB"
 _AFTER_TRAINING = {
     "model_name": "The base model, if it is not where the adapter says.",
     "train_type": "How to quantize the base. Default: as the run did, or not at all.",
@@ -149,18 +177,28 @@ _AFTER_TRAINING = {
     "lora_alpha": "With --to peft: the alpha that the weights were trained with. Default: 16.",
 }
 _COMMANDS = {
-    "train": _Command(_train, "fine-tune a model", _DATA, "the folder and the last metrics"),
+    "train": _Command(_train, "fine-tune or pre-train a model", _DATA, "the folder and the last metrics"),
     "preview": _Command(_preview, "show the data as the model will see it", _DATA, "a line for each record"),
-    "eval": _Command(_eval, "measure loss, perplexity and accuracy", "RUN_OR_MODEL", "the scores", EVAL_FLAGS),
+    "plan": _Command(
+        _plan, "estimate memory, and find flags that fit", _PLAN, "the estimate", [*Settings().flat(), *PLAN_FLAGS]
+    ),
+    "check": _Command(_check, "test this machine's devices and libraries", "", "the report", CHECK_FLAGS),
+    "eval": _Command(
+        _eval, "measure loss, perplexity and accuracy", "RUN_OR_MODEL", "the scores", EVAL_FLAGS + MASKING_FLAGS
+    ),
     "generate": _Command(
-        _generate, "answer a prompt, a chat or a data set", "RUN_OR_MODEL", "a line for each answer", GENERATE_FLAGS
+        _generate,
+        "answer a prompt, a chat or a data set",
+        "RUN_OR_MODEL",
+        "a line for each answer",
+        GENERATE_FLAGS + CHAIN_FLAGS,
     ),
     "export": _Command(
         _export, "write a merged model, GGUF or a PEFT adapter", "RUN --output_dir DIR", "the folder", EXPORT_FLAGS
     ),
 }
 
-# %% ../../nbs/7_commands/08_cli.ipynb #982b0fc6
+# %% ../../nbs/7_commands/08_cli.ipynb #0d000c94
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -169,7 +207,13 @@ class _Parser(ArgumentParser):
 def _make_parser() -> ArgumentParser:
     parser = _Parser(prog="fsdp_qlora", description="Train a model that is too big for your GPUs.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    every_stage = [GenerationSettings(), ExportSettings(), *Settings().stages().values()]
+    every_stage = [
+        PlanSettings(),
+        GenerationSettings(),
+        ChainSettings(),
+        ExportSettings(),
+        *Settings().stages().values(),
+    ]
     stages = {stage.__doc__: describe_flags(stage) for stage in every_stage}
     for command_name, command in _COMMANDS.items():
         subparser = commands.add_parser(
@@ -180,7 +224,7 @@ def _make_parser() -> ArgumentParser:
             argument_default=SUPPRESS,
             allow_abbrev=False,
         )
-        if command.usage != _DATA:
+        if after_training := command.usage.startswith("RUN"):
             subparser.add_argument(
                 "model", metavar=command.usage.split()[0], help="A run's folder, a PEFT adapter or a model."
             )
@@ -190,7 +234,7 @@ def _make_parser() -> ArgumentParser:
             group = subparser.add_argument_group(title)
             for name, (shape, help_text) in flags.items():
                 bare: dict[str, Any] = {"nargs": "?", "const": "true"} if shape == "true|false" else {}
-                help_text = help_text if command.usage == _DATA else _AFTER_TRAINING.get(name, help_text)
+                help_text = _AFTER_TRAINING.get(name, help_text) if after_training else help_text
                 shown = help_text.replace("%", "%%") if name in command.flags else SUPPRESS
                 group.add_argument(f"--{name}", metavar=shape, help=shown, **bare)
     return parser

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EXPORT_FLAGS', 'export']
 
-# %% ../../nbs/7_commands/05_export.ipynb #81b655ec
+# %% ../../nbs/7_commands/05_export.ipynb #61ace915
 import os
 import shutil
 from dataclasses import replace
@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from .arguments import MODEL_FLAGS, Config, own_flags, shared_settings
+from .arguments import MODEL_FLAGS, Config, is_multimodal, own_flags, shared_settings
 from ..config import ExportSettings, OutputSettings
 from ..errors import UserError, warn
 from ..parsing import parse_stage
@@ -71,11 +71,15 @@ def _from_original(source: str, given: dict[str, Any], folder: Path) -> None:
     plan = draft(replace(settings.model, model_name=absolute(settings.model.model_name)), settings.lora, training=False)
     convert_original(file, plan, settings.lora.lora_alpha, folder)
 
-# %% ../../nbs/7_commands/05_export.ipynb #c2d9e36b
+# %% ../../nbs/7_commands/05_export.ipynb #c8d09dc0
 def export(model: str | os.PathLike[str], config: Config = None, **flags: Any) -> Path:
     "Write a run or an adapter in the form that `to` names, and return the new folder."
     given = own_flags("export", config, flags, EXPORT_FLAGS)
     options = parse_stage(ExportSettings, given)
+    if is_multimodal(model):
+        raise UserError(
+            f"{model} is a multimodal model. Its safetensors and config.json are the only form that it has."
+        )
     if "output_dir" not in given:
         raise UserError("--output_dir is required: a new folder for the export.")
     for name in flags.keys() & ({"base", "dtype"} if options.to == "peft" else {"lora_alpha"}):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['preview']
 
-# %% ../../nbs/7_commands/02_preview.ipynb #97c93a18
+# %% ../../nbs/7_commands/02_preview.ipynb #797df7d7
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +14,19 @@ from ..errors import warn
 
 if TYPE_CHECKING:
     from fsdp_qlora.language.preview import Preview
+    from fsdp_qlora.multimodal.preview import Preview as MaskedPreview
 
-# %% ../../nbs/7_commands/02_preview.ipynb #6df504b6
-def preview(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Preview":
+# %% ../../nbs/7_commands/02_preview.ipynb #073bfffd
+def preview(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Preview | MaskedPreview":
     "The data that `train` would see with the same arguments."
     settings = read_settings(config, flags)
     for sentence in settings.ignored():
         warn(sentence)
 
+    if settings.multimodal.task == "multimodal":
+        from fsdp_qlora.multimodal.preview import make_preview
+
+        return make_preview(settings)
     from fsdp_qlora.language.blueprint import open_model
     from fsdp_qlora.language.datasets import load_data
     from fsdp_qlora.language.preview import Preview

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['train']
 
-# %% ../../nbs/7_commands/01_train.ipynb #ce1ed974
+# %% ../../nbs/7_commands/01_train.ipynb #80819800
 import os
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,18 @@ from ..errors import RankLost, Stopped, UserError, warn
 if TYPE_CHECKING:
     from fsdp_qlora.training.run_folder import Run
 
-# %% ../../nbs/7_commands/01_train.ipynb #de2ce752
+# %% ../../nbs/7_commands/01_train.ipynb #f8af5ea0
+def _task_functions(task: str) -> tuple[Callable[..., Any], Callable[..., int]]:
+    if task == "multimodal":
+        from fsdp_qlora.multimodal import task as multimodal
+
+        return multimodal.prepare, multimodal.run_job
+    from fsdp_qlora.language.job import prepare
+    from fsdp_qlora.language.task import run_job
+
+    return prepare, run_job
+
+
 def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
     "Train with the settings in the YAML file `config`, overridden by `flags`, and return the run."
     settings = read_settings(config, flags)
@@ -26,11 +38,10 @@ def train(config: str | os.PathLike[str] | None = None, **flags: Any) -> "Run":
 
     warm_up()
 
-    from fsdp_qlora.language.job import prepare
-    from fsdp_qlora.language.task import run_job
     from fsdp_qlora.training.run_folder import SETTINGS_FILE, Run
     from fsdp_qlora.training.targets import missed_requirements
 
+    prepare, run_job = _task_functions(settings.multimodal.task)
     job, restarts = prepare(settings), 0 if is_joining(settings.launch) else settings.checkpoints.max_restarts
     for attempt in range(restarts + 1):
         try:

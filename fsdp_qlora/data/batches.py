@@ -127,7 +127,7 @@ class Pace:
         epoch, number = divmod(index, self.steps_per_epoch)
         return epoch, range(self.records_in_epoch)[number * self.records_in_step : (number + 1) * self.records_in_step]
 
-# %% ../../nbs/3_data/12_batches.ipynb #f7c2d7e4
+# %% ../../nbs/3_data/12_batches.ipynb #2d371932
 @dataclass(frozen=True)
 class Batches:
     "The steps of a run over `data`, for any rank."
@@ -185,9 +185,8 @@ class Batches:
 
 def heaviest_step(lengths: list[int], ranks: int, budget: int, padded: bool, microbatches: int = 0) -> Step:
     "The worst that records of at most `lengths` can come to: two passes if they accumulate, or all of a pipeline's."
-    tokens, longest = ceiling(lengths, ranks * max(1, microbatches), budget, padded), max(lengths)
-    if len(set(lengths)) == 1:
-        tokens -= tokens % longest
+    slots, longest = ranks * max(1, microbatches), max(lengths)
+    tokens = ceiling(lengths, slots, budget, padded or len(set(lengths)) == 1)
     sizes = [longest if padded else min(longest, tokens - start) for start in range(0, tokens, longest)]
     passes = math.ceil(len(lengths) / ranks / (budget // longest))
     inputs = collate([Tokens([0] * size, [0] * size) for size in sizes])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['build_empty', 'check_layout', 'build_trainable', 'distribute', 'load_model', 'make_runner', 'load_unsharded']
 
-# %% ../../nbs/5_language/07_assembly.ipynb #9a67c32c
+# %% ../../nbs/5_language/07_assembly.ipynb #48dbdcb4
 from typing import Any
 
 import torch
@@ -19,7 +19,7 @@ from .adapter_files import embedding_names
 from .blueprint import Blueprint, idle_modules, sketch, text_blocks
 from ..model.attention import choose_attention
 from ..model.extra_training import train_in_full, train_token_rows
-from ..model.fusing import fuse_norms
+from ..model.fusing import fuse
 from ..model.lora import LoraLinear
 from ..model.loss import LanguageModel
 from ..model.meta_loading import allocate, fill, quantize_skeleton, within
@@ -30,11 +30,11 @@ from ..sharding.wrap_policies import manage_activations, shard
 from ..training.pipelining import Pipeline
 from ..training.training_loop import Accumulation
 
-# %% ../../nbs/5_language/07_assembly.ipynb #d0f70f51
+# %% ../../nbs/5_language/07_assembly.ipynb #06419e69
 def build_empty(plan: Blueprint) -> PreTrainedModel:
     "The stock model on `meta`, with its quantized layers and all that is trained."
     model = plan.skeleton(plan.precision.compute if plan.settings.adapted else plan.precision.trainable)
-    fuse_norms(model.requires_grad_(not plan.settings.adapted))
+    fuse(model.requires_grad_(not plan.settings.adapted))
     quantize_skeleton(model, choose_quantizer(plan.settings), plan.checkpoint, spared=plan.tuning.whole)
     for name, shape in plan.tuning.adapters.items():
         model.set_submodule(name, LoraLinear(model.get_submodule(name), shape))

@@ -6,7 +6,7 @@
 __all__ = ['Collector', 'result_tensors', 'write_adapter', 'write_weights', 'write_config', 'generation_config',
            'write_companions', 'plain_tensor', 'write_model', 'save_trained']
 
-# %% ../../nbs/5_language/08_saving.ipynb #f8e0a14f
+# %% ../../nbs/5_language/08_saving.ipynb #929dd8cc
 import json
 import math
 from collections.abc import Callable
@@ -16,7 +16,6 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from huggingface_hub import split_state_dict_into_shards_factory
 from safetensors.torch import save_file
 from torch import Tensor
 from transformers import PreTrainedModel
@@ -30,6 +29,7 @@ from ..model.lora import LoraLinear
 from ..model.loss import LanguageModel
 from ..model.meta_loading import within
 from ..model.quantization import QuantizedLinear, is_transposed
+from ..model.weight_files import write_weight_files
 from ..training.checkpoints import together
 
 # %% ../../nbs/5_language/08_saving.ipynb #027187fd
@@ -82,7 +82,7 @@ def _save_adapter(model: LanguageModel, plan: Blueprint, folder: Path | None) ->
     if folder:
         write_adapter(tensors, plan.tuning, folder)
 
-# %% ../../nbs/5_language/08_saving.ipynb #e78b4632
+# %% ../../nbs/5_language/08_saving.ipynb #829b4a07
 def write_weights(
     plan: Blueprint, get: Callable[[str], Tensor], dtype: torch.dtype, folder: Path | None, file_size: int = 2**30
 ) -> None:
@@ -91,23 +91,13 @@ def write_weights(
     aliases = dict(model.named_parameters(remove_duplicate=False)).keys() - dict(model.named_parameters())
     order = [name for name in plan.checkpoint if name not in aliases]
     sizes = {name: math.prod(plan.sources[name].shape) * dtype.itemsize for name in order}
-    split = split_state_dict_into_shards_factory(
-        sizes, get_storage_size=int, filename_pattern="model{suffix}.safetensors", max_shard_size=file_size
-    )
-    files: dict[str, str] = {}
-    for file, members in split.filename_to_tensors.items():
-        tensors: dict[str, Tensor] = {}
-        for name in members:
-            tensor, source = get(name), plan.checkpoint[name]
-            shared = sum(source is plan.checkpoint[other] for other in order) > 1  # Tied there, and no longer.
-            tensors |= {} if not folder else {name: tensor} if shared else source.stored_as(tensor)
-        if folder:
-            save_file({key: tensor.contiguous() for key, tensor in tensors.items()}, folder / file, {"format": "pt"})
-        files |= dict.fromkeys(tensors, file)
-    if folder and split.is_sharded:
-        (folder / "model.safetensors.index.json").write_text(
-            json.dumps({"metadata": split.metadata, "weight_map": files}, indent=2)
-        )
+
+    def as_stored(name: str) -> dict[str, Tensor]:
+        tensor, source = get(name), plan.checkpoint[name]
+        shared = sum(source is plan.checkpoint[other] for other in order) > 1  # Tied there, and no longer.
+        return {name: tensor} if shared else source.stored_as(tensor)
+
+    write_weight_files(sizes, as_stored, folder, file_size)
     if folder:
         write_config(plan, dtype, folder)
 
