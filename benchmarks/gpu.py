@@ -20,7 +20,9 @@ from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
 from fsdp_qlora import launch
 from fsdp_qlora.examples import scratch_folder, write_jsonl
+from fsdp_qlora.language.footprint import empty_model
 from fsdp_qlora.language.job import Job, prepare
+from fsdp_qlora.language.planning import Hardware, estimate
 from fsdp_qlora.language.task import load_task
 from fsdp_qlora.parsing import parse_settings
 
@@ -45,6 +47,11 @@ def our_job(folder: Path, workload: str, flags: dict[str, str]) -> Job:
     settings |= {"lora_rank": 16, "total_batch_size": len(steps[0]), "num_epochs": 1000, "world_size": 1}
     settings |= {"context_length": 2048, "batch_size": 4, "output_dir": scratch_folder(), "log_to": "stdout"}
     return prepare(parse_settings(settings | flags))
+
+
+def planned_gib(job: Job) -> float:
+    plan, lengths = job.phases[0].plan, job.data.training.longest(job.phases[0].batches.total_batch_size)
+    return estimate(plan, empty_model(plan), job.settings, Hardware(1, 1, 80), lengths).peak_memory_gib
 
 
 def ours(job: Job) -> Callable[[], None]:
@@ -100,6 +107,7 @@ def compare(folder: Path, jobs: dict[str, dict[str, Job]], rounds: int) -> list[
             turns[name] = ours(job)
             turns[name]()
             held[name] = torch.cuda.memory_allocated() - before
+            print(f"{name}, {workload}: planned {planned_gib(job):.1f} GiB", flush=True)
         for size, grouped in [(16, False), (16, True), (8, True)] if workload == "short" else [(2, False), (4, False)]:
             name = f"peer, {size} a pass" + ", grouped by length" * grouped
             turns[name], held[name] = lambda s=steps, n=size, g=grouped: peer_turn(s, n, g), peer_held

@@ -30,11 +30,11 @@ from ..sharding.wrap_policies import manage_activations, shard
 from ..training.pipelining import Pipeline
 from ..training.training_loop import Accumulation
 
-# %% ../../nbs/5_language/07_assembly.ipynb #06419e69
+# %% ../../nbs/5_language/07_assembly.ipynb #e54f5282
 def build_empty(plan: Blueprint) -> PreTrainedModel:
     "The stock model on `meta`, with its quantized layers and all that is trained."
     model = plan.skeleton(plan.precision.compute if plan.settings.adapted else plan.precision.trainable)
-    fuse(model.requires_grad_(not plan.settings.adapted))
+    model.requires_grad_(not plan.settings.adapted)
     quantize_skeleton(model, choose_quantizer(plan.settings), plan.checkpoint, spared=plan.tuning.whole)
     for name, shape in plan.tuning.adapters.items():
         model.set_submodule(name, LoraLinear(model.get_submodule(name), shape))
@@ -46,7 +46,7 @@ def build_empty(plan: Blueprint) -> PreTrainedModel:
         model.get_submodule(name).requires_grad_(False)
     return model
 
-# %% ../../nbs/5_language/07_assembly.ipynb #ac298dc8
+# %% ../../nbs/5_language/07_assembly.ipynb #bdc2a780
 def check_layout(plan: Blueprint, sharding: ShardingSettings) -> None:
     "Refuse degrees of parallelism that the model cannot have. It needs no weights."
     if sharding.tensor_parallel_degree * sharding.pipeline_parallel_degree > 1:
@@ -58,6 +58,7 @@ def check_layout(plan: Blueprint, sharding: ShardingSettings) -> None:
 def build_trainable(plan: Blueprint) -> LanguageModel:
     "The empty model, with a forward that returns its loss."
     root = LanguageModel(model := build_empty(plan))
+    fuse(model)
     for name in plan.tuning.whole:  # Only now, since the head has just been replaced.
         train_in_full(model.get_submodule(name), plan.precision.compute)
         model.get_submodule(name).requires_grad_(not within(name, plan.frozen))

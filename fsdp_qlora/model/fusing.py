@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['fuse']
 
-# %% ../../nbs/1_model/11_fusing.ipynb #246e2bff
+# %% ../../nbs/1_model/11_fusing.ipynb #d4c2b7b5
+import inspect
 from functools import partial
 from types import FunctionType
 from typing import Any
@@ -59,14 +60,14 @@ class _Rotate(torch.autograd.Function):
 def _apply_rotary(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
     return _Rotate.apply(query, cos[:, None], sin[:, None]), _Rotate.apply(key, cos[:, None], sin[:, None])
 
-# %% ../../nbs/1_model/11_fusing.ipynb #c816c6f9
+# %% ../../nbs/1_model/11_fusing.ipynb #998ecc13
 _PLAIN = ("Llama", "Mistral", "Mixtral", "Qwen2", "Qwen3", "Qwen3Moe")
 
 
 def fuse(model: nn.Module) -> None:
     "Have the model's RMS norms and rotary embeddings compute the same in fewer passes over memory."
     for module in model.modules():
-        name, stock = type(module).__name__, type(module).forward
+        name, stock = type(module).__name__, inspect.unwrap(type(module).forward)
         if not type(module).__module__.startswith("transformers."):
             continue
         if name.endswith("RMSNorm") and name.removesuffix("RMSNorm") in (*_PLAIN, "Phi3"):
