@@ -20,7 +20,7 @@ from ..model.experts import expert_layers
 from ..model.meta_loading import within
 from ..model.quantization import features, is_linear
 
-# %% ../../nbs/5_language/11_accounting.ipynb #51f2e085
+# %% ../../nbs/5_language/11_accounting.ipynb #a7f330e3
 def _summary_of(names: list[Any]) -> str:
     return f"{len(names)} ({hashlib.sha256(repr(names).encode()).hexdigest()[:8]})"
 
@@ -33,7 +33,7 @@ def identity_of(settings: Settings, plan: Blueprint, data: RunData) -> dict[str,
     "Whatever gives a checkpoint's numbers their meaning, under names that an error can use."
     values, tuning, shapes = settings.flat(), plan.tuning, plan.tuning.adapters.values()
     flags = ["total_batch_size", "seed", "eval_split", "dataset_weights", "n_bits", "use_double_quant", "optimizer"]
-    identity = {
+    identity: dict[str, Any] = {
         "the data": _content(data.training.parts),
         "--train_type": plan.settings.train_type.removeprefix("custom_"),
     }

@@ -62,7 +62,7 @@ def versions() -> dict[str, str]:
         "devices": "; ".join(f"{c.name}, sm_{c.major}{c.minor}, {c.total_memory / 2**30:.1f} GiB" for c in cards)
     }
 
-# %% ../../nbs/5_language/21_checking.ipynb #2631108c
+# %% ../../nbs/5_language/21_checking.ipynb #8e347d09
 def _round_trip(quantizer: Any, device: torch.device) -> Tensor:
     weights = torch.randn(128, 256, generator=torch.Generator().manual_seed(0))
     if (
@@ -78,7 +78,7 @@ def _attention(dtype: torch.dtype) -> tuple[Tensor, Tensor]:
     query, key, value = inputs.to(device, dtype)
     packed = packed_attention(nn.Identity(), query, key, value, None, Packing.of(lengths, device))[0].float().cpu()
     apart = torch.cat(
-        [F.scaled_dot_product_attention(*record, is_causal=True) for record in inputs.split(lengths, 3)], 2
+        [F.scaled_dot_product_attention(q, k, v, is_causal=True) for q, k, v in inputs.split(lengths, 3)], 2
     )
     ours, expected = (
         torch.cat([o.flatten(), torch.autograd.grad(o.square().sum(), inputs)[0].flatten()])

@@ -58,10 +58,10 @@ class Job:
     run_id: str
     restarted: bool = False
 
-# %% ../../nbs/5_language/15_job.ipynb #b63336aa
+# %% ../../nbs/5_language/15_job.ipynb #dd7baffe
 def _with_absolute_paths(settings: Settings) -> Settings:
     model, lora = settings.model, settings.lora
-    names = {
+    names: dict[str, Any] = {
         n: getattr(model, n) and absolute(getattr(model, n)) for n in ("model_name", "tokenizer_name", "model_config")
     }
     return replace(

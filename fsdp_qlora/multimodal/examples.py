@@ -82,7 +82,7 @@ def edges_of(pictures: np.ndarray) -> np.ndarray:
     "How fast each picture's brightness changes, as pictures."
     return (2 * np.hypot(*np.gradient(pictures.astype(np.float32), axis=(1, 2)))).clip(0, 255).astype(np.uint8)
 
-# %% ../../nbs/6_multimodal/07_examples.ipynb #2613a69f
+# %% ../../nbs/6_multimodal/07_examples.ipynb #266af850
 FASHION_FOLDER = Path("/usr/share/datasets/fashion-mnist")
 GARMENTS = ["t-shirt", "trousers", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot"]
 
@@ -101,7 +101,10 @@ def write_fashion(root: Path, pictures: np.ndarray, classes: np.ndarray, looks: 
     "Write shards of 5,000 samples in four modalities: pixels, tokens, edges and caption."
     for shard, start in enumerate(range(0, len(pictures), 5000)):
         some, labels = pictures[start : start + 5000], classes[start : start + 5000]
-        modalities = {"pixels": map(Image.fromarray, some), "caption": (GARMENTS[label] for label in labels)}
+        modalities: dict[str, Any] = {
+            "pixels": map(Image.fromarray, some),
+            "caption": (GARMENTS[label] for label in labels),
+        }
         modalities |= {"tokens": iter(looks.encode(some)), "edges": iter(outlines.encode(edges_of(some)))}
         for name, values in modalities.items():
             write_shard(root / name / f"shard-{shard:05}.tar", {f"{start + n:06}": v for n, v in enumerate(values)})

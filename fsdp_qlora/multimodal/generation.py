@@ -140,14 +140,14 @@ def _samples(
     data = open_samples(DataSet("inputs", root, names, (), ()), design.modalities, design.tokenizer)
     return ((data.key(number), data[number]) for number in range(len(data)))
 
-# %% ../../nbs/6_multimodal/10_generation.ipynb #628465b6
+# %% ../../nbs/6_multimodal/10_generation.ipynb #83e6d417
 def generate_samples(
     name: str, settings: Settings, options: GenerationSettings, chain: ChainSettings, root: str | None = None
 ) -> Iterator[dict[str, Any]]:
     "Each target's tokens, or its text, for the inputs of `chain` or for each sample under `root`."
     design = open_design(name)
-    samples = islice(_samples(design, chain, root), settings.data.dataset_samples)
-    samples = (each for each in samples for _ in range(chain.num_samples))
+    given = islice(_samples(design, chain, root), settings.data.dataset_samples)
+    samples = (each for each in given for _ in range(chain.num_samples))
     model = design.build(choose_precision(settings.model.precision, False).compute).eval()
     allocate(model, current_device())
     fill(model, starting_weights(design, seed=0), seed=0)

@@ -111,7 +111,7 @@ class Edge(nn.Module):
         content = self.content(values.to(self.vector.dtype) if values.is_floating_point() else values)
         return content, self.codes[positions].to(content.dtype) + self.vector
 
-# %% ../../nbs/6_multimodal/04_model.ipynb #a125f9a9
+# %% ../../nbs/6_multimodal/04_model.ipynb #625ebd30
 def _side(samples: Sequence[Mapping[str, Piece]], modalities: Mapping[str, Modality]) -> dict[str, Any]:
     longest = max(1, *(sum(len(piece.positions) for piece in sample.values()) for sample in samples))
     owners, filled, side = np.full((len(samples), longest), -1), [0] * len(samples), dict[str, Any]()
@@ -120,7 +120,12 @@ def _side(samples: Sequence[Mapping[str, Piece]], modalities: Mapping[str, Modal
         values = (
             np.zeros((0, modality.channels * modality.patch_size**2), np.float32) if modality.type == "image" else none
         )
-        columns = {"slots": [none], "positions": [none], "values": [values], "labels": [none]}
+        columns: dict[str, list[np.ndarray]] = {
+            "slots": [none],
+            "positions": [none],
+            "values": [values],
+            "labels": [none],
+        }
         for row, piece in ((row, sample[name]) for row, sample in enumerate(samples) if name in sample):
             places = filled[row] + np.arange(len(piece.positions))
             owners[row, places], filled[row] = number, filled[row] + len(places)

@@ -159,7 +159,7 @@ def split_blocks(blocks: Iterable[nn.Module], family: Family, mesh: DeviceMesh) 
                 if name == "c_attn":
                     layer.register_forward_hook(lambda _, __, outputs: _own_heads(outputs, group))
 
-# %% ../../nbs/2_sharding/02_tensor.ipynb #9f19becf
+# %% ../../nbs/2_sharding/02_tensor.ipynb #57d8a3b9
 def _obstacle(model: PreTrainedModel, family: Family, degree: int) -> str | None:
     for kind in "attention", "key_value":
         if (heads := getattr(model.config, f"num_{kind}_heads", None) or degree) % degree:
@@ -170,7 +170,7 @@ def _obstacle(model: PreTrainedModel, family: Family, degree: int) -> str | None
             inputs, quantized = features(base)[1], isinstance(base, QuantizedLinear)
             if inputs % (degree * (GROUP if quantized else 1)):
                 return f"{path} has {inputs} inputs" + f", quantized in groups of {GROUP}" * quantized
-            if quantized and "scale_ranges" in base.part_names:
+            if hasattr(base, "scale_ranges"):
                 return "--use_double_quant compresses the scales of a whole row together"
     return None
 
