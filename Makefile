@@ -8,7 +8,7 @@ QUIET += FSDP_QLORA_CACHE=$(CURDIR)/.venv/test_cache
 NBDEV_TEST := rm -rf .venv/test_cache && $(QUIET) OMP_NUM_THREADS=1 nbdev_test --n_workers 2 --timing
 ON_CPU := export CUDA_VISIBLE_DEVICES=
 
-.PHONY: demo test test-slow test-gpu sync lint export docs lab
+.PHONY: demo test test-slow test-gpu test-wheel sync lint export docs lab
 
 .venv/installed: settings.ini setup.py constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
@@ -43,6 +43,14 @@ test-slow: .venv/installed .venv/llama.cpp
 
 test-gpu: .venv/installed
 	grep -rl --include='*.ipynb' --exclude-dir='.*' '"#| gpu' nbs | $(QUIET) xargs -n 1 nbdev_test --flags gpu --path
+
+# What a user gets: a new environment outside the checkout, with the newest fastcore. SOURCE may be a git URL instead.
+SOURCE ?= $$home/*.whl
+test-wheel: .venv/installed
+	home=$$(mktemp -d) && trap 'rm -rf $$home' EXIT && $(BIN)/pip wheel --quiet --no-deps --wheel-dir $$home . && rm -rf build \
+	&& $(PYTHON) -m venv $$home/env && cd $$home && env/bin/pip install --quiet --constraint $(CURDIR)/constraints.txt torch \
+	&& env/bin/pip install --quiet --constraint $(CURDIR)/constraints.txt $(SOURCE) \
+	&& $(ON_CPU) HF_HUB_OFFLINE=1 $(QUIET) && env/bin/python $(CURDIR)/.ci/installed.py
 
 # Deleting the exported modules first catches any whose notebook is gone.
 export: .venv/installed

@@ -8,12 +8,13 @@ import large_checkpoint
 import torch.distributed as dist
 
 from fsdp_qlora import launch
-from fsdp_qlora.config import LoraSettings, ModelSettings, OptimizerSettings, ShardingSettings
+from fsdp_qlora.config import ShardingSettings
 from fsdp_qlora.data.batches import Step, collate
 from fsdp_qlora.data.records import Tokens
 from fsdp_qlora.devices import make_mesh
 from fsdp_qlora.language.assembly import load_model
 from fsdp_qlora.language.blueprint import Blueprint, draft, with_weights
+from fsdp_qlora.recipe import LoraSettings, ModelSettings, OptimizerSettings
 from fsdp_qlora.training.optimizers import Updater
 from fsdp_qlora.training.schedules import Schedule
 from fsdp_qlora.training.training_loop import Accumulation, Trainer

@@ -9,10 +9,10 @@ import large_checkpoint
 import torch
 
 from fsdp_qlora import export
-from fsdp_qlora.config import LoraSettings, ModelSettings
 from fsdp_qlora.language.assembly import build_empty
 from fsdp_qlora.language.blueprint import draft, with_weights
 from fsdp_qlora.language.saving import write_adapter, write_companions
+from fsdp_qlora.recipe import LoraSettings, ModelSettings
 
 
 def write_random_adapter(model: Path, folder: Path) -> None:

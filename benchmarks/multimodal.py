@@ -13,10 +13,21 @@ from pathlib import Path
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from PIL import Image
 from torch import nn
 
 from fsdp_qlora import generate, train
-from fsdp_qlora.multimodal.examples import GARMENTS, Codebook, edges_of, read_fashion, word_tokenizer, write_fashion
+from fsdp_qlora.multimodal.examples import GARMENTS, Codebook, edges_of, read_fashion, word_tokenizer
+from fsdp_qlora.multimodal.shards import write_shard
+
+
+def write_fashion(root: Path, pictures: np.ndarray, classes: np.ndarray, looks: Codebook, outlines: Codebook) -> None:
+    for shard, start in enumerate(range(0, len(pictures), 5000)):
+        some, labels = pictures[start : start + 5000], classes[start : start + 5000]
+        modalities = {"pixels": map(Image.fromarray, some), "caption": [GARMENTS[label] for label in labels]}
+        modalities |= {"tokens": looks.encode(some), "edges": outlines.encode(edges_of(some))}
+        for name, values in modalities.items():
+            write_shard(root / name / f"shard-{shard:05}.tar", {f"{start + n:06}": v for n, v in enumerate(values)})
 
 
 def as_inputs(pictures: np.ndarray) -> torch.Tensor:

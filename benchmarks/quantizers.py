@@ -5,10 +5,10 @@ import sys
 from contextlib import redirect_stdout
 
 from fsdp_qlora import evaluate
-from fsdp_qlora.config import LoraSettings, ModelSettings
 from fsdp_qlora.language.assembly import build_empty
 from fsdp_qlora.language.blueprint import draft, with_weights
 from fsdp_qlora.model.quantization import QuantizedLinear
+from fsdp_qlora.recipe import LoraSettings, ModelSettings
 
 MODEL = "HuggingFaceTB/SmolLM2-135M"
 QUANTIZERS = {

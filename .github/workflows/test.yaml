@@ -17,3 +17,12 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run
+  wheel:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make test-wheel

@@ -16,10 +16,10 @@ from typing import Any
 
 import torch
 
-from ..config import BatchSettings
 from .corpus import Corpus, Part
 from .records import IGNORE, Tokens
 from ..errors import UserError
+from ..recipe import BatchSettings
 
 # %% ../../nbs/3_data/12_batches.ipynb #e6145ff1
 def _fill(lengths: Sequence[int], capacity: int, padded: bool) -> list[list[int]]:

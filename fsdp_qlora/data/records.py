@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ..config import DataSettings
 from .messages import Dialogue, to_dialogue
 from .rows import as_text, tidy, unpack
 from ..errors import UserError
+from ..recipe import DataSettings
 
 # %% ../../nbs/3_data/03_records.ipynb #a7e43021
 IGNORE = -100

@@ -23,11 +23,11 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from ..config import HIDDEN, DataSettings
 from .cache import cache_folder, remembered, spool
 from .files import FORMATS, format_of, from_arrow, read_file
 from .records import Tokens, alpaca_prompt, answered, asked_forms
 from ..errors import UserError
+from ..recipe import HIDDEN, DataSettings
 
 # %% ../../nbs/3_data/06_sources.ipynb #d77c07a3
 Placed = Iterator[tuple[str, Any]]

@@ -24,7 +24,6 @@ from filelock import FileLock
 from tqdm import tqdm
 from transformers import PreTrainedTokenizerBase
 
-from ..config import DataSettings
 from .cache import unfinished_file
 from .records import IGNORE, Document, Form, Record, Text, Tokens, asked_forms, find_form
 from .rows import check_row, check_text, tidy_fields
@@ -32,6 +31,7 @@ from .sources import Source
 from .streams import Stream, write_stream
 from .tokens import Encoder, LaidOut
 from ..errors import UserError
+from ..recipe import DataSettings
 
 # %% ../../nbs/3_data/10_token_files.ipynb #2a614583
 @dataclass

@@ -14,7 +14,6 @@ from pathlib import Path
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from ..config import LoraSettings, ModelSettings, ReloraSettings
 from ..devices import Precision, choose_precision
 from ..errors import UserError, warn
 from .adapter_files import SavedAdapter, Tuning, embedding_names, read_adapter, read_adapter_config
@@ -28,6 +27,7 @@ from ..model.matching import match_weights
 from ..model.meta_loading import build_skeleton, is_prequantized, read_config, within
 from ..model.quantization import is_linear
 from ..model.weight_files import Weight, fetch, fetch_weight_files
+from ..recipe import LoraSettings, ModelSettings, ReloraSettings
 from ..sharding.wrap_policies import find_blocks
 
 # %% ../../nbs/5_language/06_blueprint.ipynb #62580db4

@@ -16,12 +16,12 @@ from typing import Any
 
 from transformers import PreTrainedTokenizerBase
 
-from ..config import DataSettings
 from ..data.corpus import Corpus, Part, hold_out
 from ..data.records import asked_forms
 from ..data.sources import NAMED_SETS, Source, is_function, open_source
 from ..data.token_files import ANSWER_CUT_OFF, Tally, TokenStream, tokenize_source
 from ..errors import UserError, warn
+from ..recipe import DataSettings
 
 # %% ../../nbs/5_language/02_datasets.ipynb #10e04ce5
 def _split_name(entry: str) -> tuple[str | None, str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import torch.distributed as dist
 
-from ..config import BatchSettings, Settings
+from ..config import Settings
 from ..data.batches import Batches
 from ..data.corpus import Corpus, Part
 from ..devices import Layout, choose_layout, keep_freed_memory, make_mesh
@@ -20,6 +20,7 @@ from .assembly import check_layout, load_model, make_runner
 from .blueprint import Blueprint, check_length, draft, with_weights
 from .datasets import Loader, describe_part, tabulate
 from ..launcher import count_ranks, launch
+from ..recipe import BatchSettings
 from ..training.metrics import Line
 from ..training.pipelining import count_microbatches
 from ..training.training_loop import Accumulation

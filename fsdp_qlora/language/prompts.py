@@ -12,13 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..config import DataSettings
 from ..data.messages import Dialogue, to_dialogue
 from ..data.records import IGNORE, Chat, Document, Form, Record, Text, Tokens, answered, asked_forms, find_form
 from ..data.rows import check_row, check_text, tidy_fields
 from ..data.sources import Source
 from ..data.tokens import Encoder
 from ..errors import UserError, warn
+from ..recipe import DataSettings
 
 # %% ../../nbs/5_language/19_prompts.ipynb #040dc259
 _STAND_IN = "Answer"

@@ -16,7 +16,7 @@ from typing import Any
 import torch
 from filelock import FileLock
 
-from ..config import LaunchSettings, ModelSettings
+from ..config import LaunchSettings
 from ..data.cache import unfinished_file
 from ..data.sources import is_function
 from ..errors import UserError, warn
@@ -27,6 +27,7 @@ from .saving import write_adapter, write_model
 from ..model.lora import AdapterShape
 from ..model.weight_files import fetch
 from ..parsing import parse_settings, parse_stage, parse_value, read_config
+from ..recipe import ModelSettings
 from ..training.checkpoints import MANIFEST, Checkpoint, Reader, same_place
 from ..training.resuming import locate
 from ..training.run_folder import SETTINGS_FILE, run_id_of

@@ -15,10 +15,10 @@ from typing import Any
 from tokenizers import AddedToken
 from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
-from ..config import ModelSettings
 from ..data.chat import ChatRenderer
 from ..errors import UserError, warn
 from ..model.weight_files import fetch
+from ..recipe import ModelSettings
 
 # %% ../../nbs/5_language/01_tokenizer.ipynb #62de0cbb
 def read_tokenizer(folder: Path, trust_remote_code: bool = False) -> PreTrainedTokenizerBase | None:

@@ -18,8 +18,8 @@ from hqq.core.quantize import Quantizer as HqqQuantizer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-from ..config import ModelSettings
 from ..devices import local, local_slices
+from ..recipe import ModelSettings
 
 # %% ../../nbs/1_model/01_quantization.ipynb #7bdc79cf
 GROUP = 64

@@ -15,7 +15,7 @@ from typing import Any
 
 import torch.distributed as dist
 
-from ..config import MultimodalSettings, Settings
+from ..config import Settings
 from ..data.batches import Pace
 from ..data.corpus import Mixture
 from ..errors import UserError
@@ -25,6 +25,7 @@ from .modalities import DataSet, Modality, read_data_config
 from .shards import Samples, open_samples
 from .steps import Feed, Shares, denominators
 from ..parsing import read_tree
+from ..recipe import MultimodalSettings
 from ..training.metrics import Line
 from ..training.training_loop import Accumulation
 

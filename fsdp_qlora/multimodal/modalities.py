@@ -15,9 +15,9 @@ from typing import Any, Literal
 
 from torch import nn
 
-from ..config import MultimodalSettings
 from ..errors import UserError
 from ..parsing import expand_variables, parse_stage, parse_value, unknown_setting
+from ..recipe import MultimodalSettings
 
 # %% ../../nbs/6_multimodal/01_modalities.ipynb #d1ac58a0
 @dataclass(frozen=True)

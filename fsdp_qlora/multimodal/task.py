@@ -16,7 +16,7 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from ..config import OptimizerSettings, Settings
+from ..config import Settings
 from ..data.batches import Pace
 from fsdp_qlora.devices import (
     Layout,
@@ -37,6 +37,7 @@ from .files import Design, choose_design, open_design, save_weights, starting_we
 from .model import MultimodalModel
 from .steps import Feed, Shares
 from ..parsing import to_yaml
+from ..recipe import OptimizerSettings
 from ..sharding.wrap_policies import manage_activations, shard
 from ..training.checkpoints import Checkpoint
 from ..training.conducting import Phase, Task, check_phases, conduct, reserve

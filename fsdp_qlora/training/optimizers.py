@@ -17,9 +17,9 @@ import torch.distributed as dist
 from torch import Tensor, nn
 from torch.distributed.tensor import DTensor
 
-from ..config import OptimizerSettings
 from ..devices import current_device, local
 from ..errors import UserError
+from ..recipe import OptimizerSettings
 
 # %% ../../nbs/4_training/01_optimizers.ipynb #8ff534c9
 def make_optimizer(trained: list[Tensor], settings: OptimizerSettings) -> torch.optim.Optimizer:

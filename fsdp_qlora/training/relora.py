@@ -15,11 +15,11 @@ import torch.distributed as dist
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..config import ReloraSettings
 from ..devices import derive_seed, local, local_slices, spread_like, whole
 from ..errors import warn
 from ..model.lora import LoraLinear
 from ..model.quantization import GROUP, QuantizedLinear, held_slices, is_transposed, weight_rows
+from ..recipe import ReloraSettings
 from .metrics import Line
 from .optimizers import Updater
 

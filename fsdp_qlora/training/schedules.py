@@ -9,9 +9,9 @@ __all__ = ['Schedule', 'make_schedule']
 import math
 from dataclasses import dataclass
 
-from ..config import OptimizerSettings, ReloraSettings
 from ..data.batches import Pace
 from ..errors import UserError
+from ..recipe import OptimizerSettings, ReloraSettings
 
 # %% ../../nbs/4_training/02_schedules.ipynb #46ab4354
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from ..config import ValidationSettings
 from ..devices import local
 from ..errors import warn
+from ..recipe import ValidationSettings
 from .metrics import Line, Logger
 from .training_loop import Report
 
