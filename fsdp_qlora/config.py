@@ -216,7 +216,7 @@ class Settings:
         for names, read, reason in conditions:
             yield from (f"--{n} has no effect {reason}." for n in names if not read and values[n] != defaults[n])
 
-# %% ../nbs/0_basics/02_config.ipynb #12b06371
+# %% ../nbs/0_basics/02_config.ipynb #ef7f1a63
 @dataclass(frozen=True)
 class GenerationSettings:
     "Generation"
@@ -261,11 +261,13 @@ class PlanSettings:
     gpus: int | None = None  # How many GPUs in all. Default: world_size, or this machine's
     gpu_memory: float | None = None  # The memory of each, in GiB. Default: this machine's
     gpus_per_node: int | None = None  # How many share a machine. Default: all, up to 8
+    host_memory: float | None = (
+        None  # A node's RAM, in GiB. Default: this machine's, or 4 times its GPUs' and at least 64
+    )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "gpus", "gpus_per_node")
-        if self.gpu_memory is not None and self.gpu_memory <= 0:
-            raise UserError(f"--gpu_memory must be above 0, not {self.gpu_memory}.")
+        at_least(self, 1, "gpu_memory", "host_memory")
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def read_tree(value: str | None, flag: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise UserError(f"--{flag} is neither a file's name nor JSON: {error}.") from None
 
-# %% ../nbs/0_basics/03_parsing.ipynb #dbb9c4e1
+# %% ../nbs/0_basics/03_parsing.ipynb #3c4d8798
 _ELSEWHERE = {"learning_rate": "lr", "weight_decay": "wd", "max_length": "context_length", "max_grad_norm": "grad_norm"}
 
 
@@ -126,7 +126,7 @@ def unknown_setting(name: str, known: Collection[str], place: str = "") -> UserE
     return UserError(f"Unknown setting {name!r}{place}. {advice}")
 
 
-_PATHS = ("dataset", "_dir", "_path", "_config", "model_name", "tokenizer_name", "adapter", "resume_from")
+_PATHS = ("dataset", "_dir", "_path", "_config", "model_name", "tokenizer_name", "adapter", "resume_from", "modalities")
 
 
 def expand_variables(value: Any, place: str) -> Any:

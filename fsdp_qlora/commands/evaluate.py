@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['EVAL_FLAGS', 'MASKING_FLAGS', 'evaluate']
 
-# %% ../../nbs/7_commands/03_eval.ipynb #38abba76
+# %% ../../nbs/7_commands/03_eval.ipynb #a947e5dc
 import os
 from dataclasses import asdict
 from typing import Any
 
 from .arguments import DATA_FLAGS, MODEL_FLAGS, Config, is_multimodal, own_flags, shared_settings
 from ..config import LaunchSettings
+from ..parsing import parse_value, read_tree
+from ..recipe import Tree
 
-# %% ../../nbs/7_commands/03_eval.ipynb #e86d54ce
+# %% ../../nbs/7_commands/03_eval.ipynb #9e31b153
 EVAL_FLAGS = [*MODEL_FLAGS, *DATA_FLAGS, *vars(LaunchSettings()), "eval_dataset", "eval_split", "eval_samples"]
 EVAL_FLAGS += ["test_dataset", "test_split", "context_length", "train_on_prompt", "tokenizer_name"]
 EVAL_FLAGS += ["cross_document_attention", "tensor_parallel_degree", "pipeline_parallel_degree", "partition_assignment"]
@@ -38,7 +40,12 @@ def _evaluate_multimodal(model: str, config: Config, flags: dict[str, Any]) -> d
     hardware = [*vars(LaunchSettings()), "precision", "sharding_strategy", "sharding_group_size", "use_cpu_offload"]
     saved = {name: value for name, value in saved_settings(model).items() if name in inherited}
     given = saved | own_flags("eval of a multimodal model", config, flags, inherited + hardware)
-    line = evaluate_model(shared_settings(given | {"model_name": model}))
+    trees = (
+        read_tree(parse_value("data_config", Tree | None, each.get("data_config")), "data_config")
+        for each in (saved, given)
+    )
+    tree = next(trees) | next(trees)  # New held-out sets are masked like the run's training sets of the same names.
+    line = evaluate_model(shared_settings(given | {"model_name": model, "data_config": tree}))
     return {name.removeprefix("eval_"): value for name, value in line.items()}
 
 

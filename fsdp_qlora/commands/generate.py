@@ -70,7 +70,7 @@ def _answers(
         history += [turn, answer.answer]
         yield answer
 
-# %% ../../nbs/7_commands/04_generate.ipynb #7974975c
+# %% ../../nbs/7_commands/04_generate.ipynb #63d31bfa
 def _written(results: Iterator[dict[str, Any]], file_name: str | None) -> Iterator[dict[str, Any]]:
     path = file_name and Path(file_name).expanduser()
     if path and (path.exists() or not os.access(path.parent, os.W_OK)):
@@ -96,7 +96,7 @@ def stream_samples(model: str | os.PathLike[str], config: Config, flags: dict[st
 
     given = own_flags("generate with a multimodal model", config, flags, CHAIN_FLAGS)
     settings, options = shared_settings({"batch_size": 64} | given), parse_stage(GenerationSettings, given)
-    if len(roots := settings.data.dataset * ("dataset" in flags)) > 1:
+    if len(roots := settings.data.dataset * ("dataset" in given)) > 1:
         raise UserError("--dataset takes one folder here: the one above the modalities'.")
     results = generate_samples(os.fspath(model), settings, options, parse_stage(ChainSettings, given), *roots)
     return _written(results, options.output_file)

@@ -20,15 +20,16 @@ from ..config import PlanSettings
 from ..errors import UserError, warn
 from ..parsing import gather, parse_stage, shareable
 
-# %% ../../nbs/7_commands/06_plan.ipynb #fa7864a9
+# %% ../../nbs/7_commands/06_plan.ipynb #c4429199
 def _command(config: Config, flags: Mapping[str, Any]) -> str:
     words = ["fsdp_qlora", "train", *["--config", str(config)] * bool(config)]
     for name, value in flags.items():
+        value = [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else value
         text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         words += [f"--{name}", text.lower() if isinstance(value, bool | None) else text]
     return shlex.join(words)
 
-# %% ../../nbs/7_commands/06_plan.ipynb #31de88e8
+# %% ../../nbs/7_commands/06_plan.ipynb #da5bacce
 PLAN_FLAGS = list(vars(PlanSettings()))
 
 
@@ -43,9 +44,9 @@ def _shape_file(name: str) -> Path | None:
 
 def plan(config: Config = None, **flags: Any) -> dict[str, Any]:
     "The memory and traffic of a run, whether it `fits`, and the first `command` that does."
-    given = gather(flags, config, PLAN_FLAGS)
-    asked, flags = parse_stage(PlanSettings, given), {name: v for name, v in flags.items() if name not in PLAN_FLAGS}
-    settings = read_settings(None, {name: value for name, value in given.items() if name not in PLAN_FLAGS})
+    gather(flags, None, PLAN_FLAGS)  # This refuses a name that is unknown.
+    asked, flags = parse_stage(PlanSettings, flags), {name: v for name, v in flags.items() if name not in PLAN_FLAGS}
+    settings = read_settings(config, flags)
     if settings.multimodal.task != "language":
         raise UserError("plan knows only language models. For --task multimodal, try a step with --max_steps 1.")
     for sentence in settings.ignored():
@@ -64,8 +65,9 @@ def plan(config: Config = None, **flags: Any) -> dict[str, Any]:
     total = settings.batches.records_in_step(
         choose_layout(settings.sharding, hardware.ranks, hardware.ranks_per_node).data_ranks
     )
-    pinned = {"world_size": hardware.ranks, "total_batch_size": total}
+    pinned: dict[str, Any] = {"world_size": hardware.ranks, "total_batch_size": total}
     flags |= {"dataset_args": shareable(settings)["dataset_args"]} if "dataset_args" in flags else {}
+    pinned |= {"model_name": "MODEL"} if Path(settings.model.model_name).expanduser().is_file() else {}
     command = None if changes is None else _command(config, flags | pinned | changes)
     suggestion = {"changes": changes, "command": command, "with_changes": fitting and asdict(fitting)}
     return asdict(estimate) | {"hardware": asdict(hardware)} | suggestion

@@ -190,7 +190,7 @@ def _call(name: str, settings: DataSettings, tokenizer: Any) -> Iterable[Any]:
         raise UserError(f"{name} returned a {type(rows).__name__}. It must return rows: a list of dicts, or a Dataset.")
     return rows
 
-# %% ../../nbs/3_data/06_sources.ipynb #3a22e400
+# %% ../../nbs/3_data/06_sources.ipynb #6384e095
 def _no_rows(name: str) -> Placed:
     raise UserError(f"{name} is a stream of tokens, and has no rows.")
 
@@ -209,6 +209,11 @@ def open_source(
         dataset = _load(name, held_out)
         files = tuple(Path(file["filename"]) for file in dataset.cache_files)
         return Source(" ".join(map(_digest, files)), _from_dataset(name, dataset).rows, files)
+    pattern = os.path.join(glob.escape(str(path)), "*") if path.is_dir() else str(path)
+    if pairs := sorted(
+        {str(Path(file).with_suffix("")) for file in glob.glob(pattern) if file.endswith((".idx", ".bin"))}
+    ):
+        raise UserError(f"Each pair of Megatron files is a source of its own. List them: {','.join(pairs)[:500]}")
     if is_function(name):
         rows = islice(_call(name, settings, tokenizer), None if held_out else settings.dataset_samples)
         return _from_files([spool(rows)], settings, called=name)

@@ -83,7 +83,7 @@ def distribute(plan: Blueprint, mesh: DeviceMesh, sharding: ShardingSettings) ->
     shard(root, list(own.values()), ends + idle, mesh, sharding, gather_dtype)  # What is idle is never gathered.
     return root, gone
 
-# %% ../../nbs/5_language/07_assembly.ipynb #82ab33cb
+# %% ../../nbs/5_language/07_assembly.ipynb #9b463574
 def load_model(
     plan: Blueprint, mesh: DeviceMesh, sharding: ShardingSettings, seed: int, progress: bool
 ) -> LanguageModel:
@@ -103,6 +103,8 @@ def make_runner(model: LanguageModel, plan: Blueprint, mesh: DeviceMesh, shardin
     "What runs a step's passes through `model`."
     if (layout := layout_of(mesh)).pipeline == 1:
         return Accumulation(model, sharding.no_sync, layout.tensor)
+    # NCCL sets a group up at its first call, which all must join. Later, only the two ends swap tied gradients.
+    dist.all_reduce(torch.zeros(1, device=current_device()), group=mesh.get_group("pipeline"))
     hidden, schedule = torch.empty(plan.config.hidden_size, dtype=plan.precision.compute), sharding.pipeline_schedule
     return Pipeline(
         model, sharding.no_sync, layout.tensor, mesh=mesh["pipeline"], hidden=hidden, schedule=schedule, tied=model.tied

@@ -162,7 +162,7 @@ def _with_the_rest(model: PreTrainedModel, plan: Blueprint, relora: ReloraSettin
     owners = [name for name, module in model.named_modules() if list(module.parameters(recurse=False))]
     return Tuning(adapters, tuple(name for name in owners if name not in adapters and not within(name, plan.frozen)))
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #dd5c441e
+# %% ../../nbs/5_language/06_blueprint.ipynb #3cb02be8
 def _open_shape(settings: ModelSettings, name: str, template: str | None) -> tuple[Path, PreTrainedConfig, Vocabulary]:
     if (file := Path(name).expanduser()).suffix == ".json" and not file.is_file():
         raise UserError(f"--model_config: there is no file {name}.")
@@ -172,8 +172,13 @@ def _open_shape(settings: ModelSettings, name: str, template: str | None) -> tup
     if tokenizer := load_vocabulary(
         settings, [home] * (not settings.tokenizer_name), text.vocab_size, template
     ).tokenizer:
+        if len(tokenizer) > text.vocab_size:
+            warn(f"the vocabulary grows from {text.vocab_size:,} to the tokenizer's {len(tokenizer):,}.")
         text.vocab_size = max(text.vocab_size, len(tokenizer))
+        text.pad_token_id = None if getattr(text, "pad_token_id", None) is None else tokenizer.pad_token_id
         text.bos_token_id, text.eos_token_id = tokenizer.bos_token_id, tokenizer.eos_token_id
+        if text.pad_token_id in (text.bos_token_id, text.eos_token_id):  # Its row would be zero, and frozen.
+            text.pad_token_id = None
     return home, config, Vocabulary(tokenizer)
 
 

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Finding', 'versions', 'run_checks']
 
-# %% ../../nbs/5_language/21_checking.ipynb #5e69576d
+# %% ../../nbs/5_language/21_checking.ipynb #7de41b12
 import platform
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
@@ -29,9 +30,10 @@ from ..launcher import launch
 from ..model.attention import Packing, packed_attention
 from ..model.quantization import HQQ, NF4
 from ..parsing import parse_settings
+from ..training.checkpoints import together
 from ..training.run_folder import Run
 
-# %% ../../nbs/5_language/21_checking.ipynb #b80d124b
+# %% ../../nbs/5_language/21_checking.ipynb #d439e615
 @dataclass(frozen=True)
 class Finding:
     "The outcome of one check: ok, FAILED or skipped."
@@ -41,12 +43,17 @@ class Finding:
     detail: str
 
 
+def _failure(name: str, error: Exception) -> Finding:
+    last = [type(error).__name__, *str(error).strip().splitlines()][-1][:400]
+    return Finding(name, "FAILED", re.sub(r"(/[\w.@+-]+)+/", ".../", last))  # A path may hold the user's name.
+
+
 def _judge(name: str, limit: float, compute: Callable[[], tuple[Any, Any]]) -> Finding:
     try:
         ours, expected = (torch.as_tensor(side).double().cpu() for side in compute())
         error = ((ours - expected).norm() / expected.norm()).item()
     except Exception as failure:  # Whatever it is, the report is where it belongs.
-        return Finding(name, "FAILED", f"{type(failure).__name__}: {str(failure).strip().splitlines()[-1][:300]}")
+        return _failure(name, failure)
     return Finding(name, "ok" if error <= limit else "FAILED", f"differs by {error:.0e}, of at most {limit:.0e}")
 
 
@@ -62,7 +69,7 @@ def versions() -> dict[str, str]:
         "devices": "; ".join(f"{c.name}, sm_{c.major}{c.minor}, {c.total_memory / 2**30:.1f} GiB" for c in cards)
     }
 
-# %% ../../nbs/5_language/21_checking.ipynb #8e347d09
+# %% ../../nbs/5_language/21_checking.ipynb #709fbd0c
 def _round_trip(quantizer: Any, device: torch.device) -> Tensor:
     weights = torch.randn(128, 256, generator=torch.Generator().manual_seed(0))
     if (
@@ -76,9 +83,14 @@ def _attention(dtype: torch.dtype) -> tuple[Tensor, Tensor]:
     lengths, device = [70, 1, 33], current_device()
     inputs = torch.randn(3, 1, 4, sum(lengths), 64, generator=torch.Generator().manual_seed(0)).requires_grad_()
     query, key, value = inputs.to(device, dtype)
+    key, value, shared = key[:, ::2], value[:, ::2], torch.tensor([0, 0, 2, 2])  # Two heads use each key head.
     packed = packed_attention(nn.Identity(), query, key, value, None, Packing.of(lengths, device))[0].float().cpu()
     apart = torch.cat(
-        [F.scaled_dot_product_attention(q, k, v, is_causal=True) for q, k, v in inputs.split(lengths, 3)], 2
+        [
+            F.scaled_dot_product_attention(q, k[:, shared], v[:, shared], is_causal=True)
+            for q, k, v in inputs.split(lengths, 3)
+        ],
+        2,
     )
     ours, expected = (
         torch.cat([o.flatten(), torch.autograd.grad(o.square().sum(), inputs)[0].flatten()])
@@ -114,11 +126,13 @@ def _link() -> Finding:
         "link speed", "ok" if intact else "FAILED", speed + ", and some of it arrives changed" * (not intact)
     )
 
-# %% ../../nbs/5_language/21_checking.ipynb #3d9c010c
+# %% ../../nbs/5_language/21_checking.ipynb #bfcb48f2
 def _on_ranks(jobs: list[Job], half: torch.dtype) -> list[Finding]:
-    for job in jobs:
-        run_job(job)
-    return [*_kernels(half), _link()]
+    findings = [*_kernels(half), _link()]
+    if not any(together(lambda: any(finding.outcome == "FAILED" for finding in findings))):
+        for job in jobs:
+            run_job(job)
+    return findings
 
 
 def _curves(job: Job) -> list[float]:
@@ -130,11 +144,11 @@ def run_checks(ranks: int) -> Iterator[Finding]:
     name = "bf16" if has_fast_bf16() or device_type() == "cpu" else "fp16"
     flags = {
         "model_name": tiny_checkpoint(),
-        "dataset": write_jsonl(tiny_records(24)),
+        "dataset": write_jsonl(tiny_records(12 * ranks)),
         "context_length": 24,
         "lr": 3e-3,
     }
-    flags |= {"total_batch_size": 6, "lora_rank": 4, "precision": "fp32", "adam_eps": 1e-4, "log_to": "stdout"}
+    flags |= {"total_batch_size": 3 * ranks, "lora_rank": 4, "precision": "fp32", "adam_eps": 1e-4, "log_to": "stdout"}
     changes: list[dict[str, Any]] = [{"save_every": 2}, {"precision": f"{name}_autocast"}, {}, {"world_size": 1}]
     half, common = torch.bfloat16 if name == "bf16" else torch.float16, flags | {"world_size": ranks}
     try:
@@ -148,11 +162,14 @@ def run_checks(ranks: int) -> Iterator[Finding]:
             if ranks > 1:
                 launch(run_job, alone, ranks=1, timeout=120)
     except Exception as failure:
-        yield Finding("training", "FAILED", str(failure).strip()[-2000:])
+        yield _failure("training", failure)
         return
     yield from (
         min(findings, key=lambda finding: finding.outcome) for findings in zip(*each, strict=True)
     )  # Any FAILED.
+    if not (exact.folder / "run.yaml").exists():
+        yield Finding("training", "skipped", "it depends on the above")
+        return
     yield _judge(f"{name} against fp32", 2e-2, lambda: (_curves(rounded), _curves(exact)))
     yield _judge("save and resume", 1e-5, lambda: (_curves(resumed), _curves(exact)))
     compared = f"{ranks} ranks against one", 1e-4, lambda: (_curves(exact), _curves(alone))

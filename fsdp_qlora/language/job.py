@@ -140,7 +140,7 @@ def _plan_phases(settings: Settings, plan: Blueprint, data: RunData, ranks: int)
         for steps, (own, blueprint) in zip(spans, recipes, strict=True)
     ]
 
-# %% ../../nbs/5_language/15_job.ipynb #8d843648
+# %% ../../nbs/5_language/15_job.ipynb #2b8fc528
 def _warn_if_too_big(settings: Settings, phases: list[PhasePlan], data: RunData) -> None:
     ranks, ranks_per_node = count_ranks(settings.launch)
     hardware = replace(find_hardware(PlanSettings(), ranks_per_node), ranks=ranks, ranks_per_node=ranks_per_node)
@@ -151,8 +151,9 @@ def _warn_if_too_big(settings: Settings, phases: list[PhasePlan], data: RunData)
         )
         if not (need := estimate(phase.plan, empty_model(phase.plan), own, hardware, lengths)).fits:
             warn(
-                f"this run will need about {need.peak_memory_gib + need.reserve_gib:.1f} GiB for each rank, and there "
-                f"are {hardware.memory_gib:.1f}. `fsdp_qlora plan`, with the same flags, looks for a way to fit."
+                f"this run will need about {need.peak_memory_gib + need.reserve_gib:.1f} GiB for each rank and "
+                f"{need.host_memory_gib:.0f} on the host, and there are {hardware.memory_gib:.1f} and "
+                f"{hardware.host_gib:.0f}. `fsdp_qlora plan`, with the same flags, looks for a way to fit."
             )
 
 
@@ -166,7 +167,11 @@ def prepare(settings: Settings) -> Job:
     run = open_run(_with_absolute_paths(settings), layout.data_ranks, _default_lr(settings))
     if file := settings.output.logits_output:
         taken = Path(file).expanduser().exists() and not (run.newest or settings.output.overwrite_output_dir)
-        if taken or not os.access(Path(file).expanduser().absolute().parent, os.W_OK):
+        if (
+            taken
+            or Path(file).expanduser().is_dir()
+            or not os.access(Path(file).expanduser().absolute().parent, os.W_OK)
+        ):
             raise UserError(f"--logits_output {file} {'exists already' if taken else 'cannot be written'}.")
     settings, seed = run.settings, settings.batches.seed
     adapter = settings.lora.adapter and open_result(settings.lora.adapter, flag="--adapter").name  # Or a checkpoint.

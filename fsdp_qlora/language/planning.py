@@ -26,7 +26,7 @@ from ..parsing import parse_settings
 from ..sharding.tensor import check_tensor_degree
 from ..training.pipelining import count_microbatches
 
-# %% ../../nbs/5_language/14_planning.ipynb #9623eefa
+# %% ../../nbs/5_language/14_planning.ipynb #a1fdec9f
 GIB, RESERVE_GIB, FRAGMENTATION, PROCESS_GIB, SAVING_GIB = 2**30, 1.0, 0.04, 2.5, 2.0
 
 
@@ -37,6 +37,7 @@ class Hardware:
     ranks: int
     ranks_per_node: int
     memory_gib: float
+    host_gib: float = math.inf
     is_gpu: bool = True
 
 
@@ -49,11 +50,16 @@ def find_hardware(asked: PlanSettings, world_size: int | None) -> Hardware:
         raise UserError("This machine has no GPU to take the size from. Pass --gpu_memory, in GiB.")
     ranks = asked.gpus or world_size or here or 1
     per_node = min(ranks, asked.gpus_per_node or 8)
-    if asked.gpu_memory or here:
-        return Hardware(ranks, per_node, asked.gpu_memory or torch.cuda.get_device_properties(0).total_memory / GIB)
-    return Hardware(ranks, ranks, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / GIB / ranks, is_gpu=False)
+    if asked.gpu_memory:
+        return Hardware(
+            ranks, per_node, asked.gpu_memory, asked.host_memory or max(64, 4 * per_node * asked.gpu_memory)
+        )
+    host = asked.host_memory or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / GIB
+    if here:
+        return Hardware(ranks, per_node, torch.cuda.get_device_properties(0).total_memory / GIB, host)
+    return Hardware(ranks, ranks, host / ranks, host, is_gpu=False)
 
-# %% ../../nbs/5_language/14_planning.ipynb #aa16143a
+# %% ../../nbs/5_language/14_planning.ipynb #96d1cefb
 @dataclass(frozen=True)
 class Estimate:
     "Sizes in GiB: the fullest device's tensors, each stage's by part, the fullest node's RAM, and a step's traffic."
@@ -90,7 +96,7 @@ def estimate(
         RESERVE_GIB + FRAGMENTATION * peak,
         [{n: size / GIB for n, size in r.parts.items()} for r in ranks],
     )
-    fits = peak + reserve + (0 if hardware.is_gpu else max(rank.host for rank in ranks) / GIB) <= hardware.memory_gib
+    fits = peak + reserve <= hardware.memory_gib and (host + SAVING_GIB <= hardware.host_gib or not hardware.is_gpu)
     return Estimate(peak, reserve, stages, host + SAVING_GIB, max(rank.sent for rank in ranks) / GIB, fits)
 
 # %% ../../nbs/5_language/14_planning.ipynb #a2b4e540

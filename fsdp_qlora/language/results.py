@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Result', 'open_result', 'model_flags', 'data_flags', 'resume_flags']
 
-# %% ../../nbs/5_language/12_results.ipynb #5657fbd4
+# %% ../../nbs/5_language/12_results.ipynb #93e7c2b1
 import hashlib
 import json
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from .saving import write_adapter, write_model
 from ..model.lora import AdapterShape
 from ..model.weight_files import fetch
 from ..parsing import parse_settings, parse_stage, parse_value, read_config
-from ..recipe import ModelSettings
+from ..recipe import ALTERNATIVES, ModelSettings
 from ..training.checkpoints import MANIFEST, Checkpoint, Reader, same_place
 from ..training.resuming import locate
 from ..training.run_folder import SETTINGS_FILE, run_id_of
@@ -161,7 +161,7 @@ def _refuse_functions(name: str, flags: dict[str, Any], *sources: str) -> None:
             if is_function(entry.rpartition("=")[2]):
                 raise UserError(f"The data of {name} comes from the function {entry}. To run it, pass it yourself.")
 
-# %% ../../nbs/5_language/12_results.ipynb #e5dec640
+# %% ../../nbs/5_language/12_results.ipynb #26f5c416
 def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
     "`given`, with the rest of the settings of the run that wrote the checkpoint at `url`."
     if not (
@@ -175,6 +175,10 @@ def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
     local |= {"tensor_parallel_degree", "pipeline_parallel_degree", "partition_assignment"}
     local |= {"pipeline_schedule", "microbatches", "logits_output"}
     local |= {"output_dir", "overwrite_output_dir", "checkpoint_dir", "resume_from", *given}
+    for pair in ALTERNATIVES:
+        local |= set(pair) if given.keys() & set(pair) else set()
+    if "relora_start" in given and saved["train_type"] == "full":  # That run was the warm start.
+        local |= {"train_type", "lr_scheduler"}
     flags = {name: value for name, value in saved.items() if name not in local}
     _refuse_functions(url, flags, "dataset", "eval_dataset", "test_dataset")
     homes = [Path(checkpoint.store).absolute().parent, Path(url)]

@@ -111,13 +111,15 @@ def write_config(plan: Blueprint, dtype: torch.dtype, folder: Path) -> None:
     for code in plan.folder.glob("*.py") if plan.settings.trust_remote_code else []:
         (folder / code.name).write_bytes(code.read_bytes())
 
-# %% ../../nbs/5_language/08_saving.ipynb #a9a6559e
+# %% ../../nbs/5_language/08_saving.ipynb #2560ae08
 def generation_config(plan: Blueprint) -> dict:
     "The base model's settings for generating, stopping at every token that ends an answer."
     text = plan.config.get_text_config()
     config = {name: getattr(text, name, None) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
     with suppress(OSError, ValueError):
-        config |= json.loads((plan.folder / "generation_config.json").read_bytes())
+        config |= (
+            {} if plan.settings.model_config else json.loads((plan.folder / "generation_config.json").read_bytes())
+        )
     config.pop("_from_model_config", None)
     own, tokenizer = config["eos_token_id"], plan.vocabulary.tokenizer
     ids = [*(stop_ids(tokenizer) if tokenizer else []), *(own if isinstance(own, list) else [own])]

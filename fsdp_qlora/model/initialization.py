@@ -23,7 +23,7 @@ from ..errors import UserError
 from .meta_loading import build_skeleton
 from .weight_files import Weight
 
-# %% ../../nbs/1_model/10_initialization.ipynb #8a4d02af
+# %% ../../nbs/1_model/10_initialization.ipynb #76f10f34
 def _value(text: str) -> Any:
     with suppress(ValueError):
         return json.loads(text.lower() if text in ("True", "False") else text)
@@ -58,7 +58,8 @@ def read_shape(file: Path, overrides: tuple[str, ...] = ()) -> PreTrainedConfig:
         heads, shared = (getattr(config, f"num_{name}_heads", None) or 1 for name in ("attention", "key_value"))
         if heads % shared:
             raise ValueError(f"num_key_value_heads is {shared}, which does not divide the {heads} attention heads.")
-        build_skeleton(config, torch.float32)
+        if not all(parameter.numel() for parameter in build_skeleton(config, torch.float32).parameters()):
+            raise ValueError("one of its sizes is 0.")
     except Exception as error:  # Configurations are checked by several libraries, each with its own exceptions.
         raise UserError(f"--model_config {file} does not make a model: {' '.join(str(error).split())}") from None
     return config

@@ -126,7 +126,7 @@ class LossHead(nn.Module):
         loss, correct = _ChunkedLoss.apply(self, targets, torch.is_grad_enabled(), hidden, *self.tensors().values())
         return {"loss": loss} if torch.is_grad_enabled() else {"loss": loss, "accuracy": correct}
 
-# %% ../../nbs/1_model/09_loss.ipynb #13f48b3d
+# %% ../../nbs/1_model/09_loss.ipynb #37661a9f
 class LanguageModel(nn.Module):
     "A transformers causal language model whose forward returns its summed loss."
 
@@ -153,5 +153,5 @@ class LanguageModel(nn.Module):
         received: Tensor | None = None,
     ) -> dict[str, Tensor]:
         "A stage of a pipeline has `received` hidden states in place of ids, or returns them in place of a loss."
-        hidden = hidden_states(self.model, input_ids if received is None else received, lengths)
-        return self.head(hidden[supervised], targets) if isinstance(self.head, LossHead) else {"hidden": hidden}
+        hidden = hidden_states(self.model, input_ids if received is None else received, lengths)  # A view.
+        return self.head(hidden[supervised], targets) if isinstance(self.head, LossHead) else {"hidden": hidden.clone()}

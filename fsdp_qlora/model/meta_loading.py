@@ -29,7 +29,7 @@ from .lora import LoraLinear
 from .quantization import NF4, QuantizedLinear, Quantizer, held_slices, is_linear
 from .weight_files import Weight
 
-# %% ../../nbs/1_model/06_meta_loading.ipynb #e51dadc3
+# %% ../../nbs/1_model/06_meta_loading.ipynb #83fbade3
 def read_config(folder: Path, trust_remote_code: bool = False) -> PreTrainedConfig:
     "The configuration of the model in `folder`."
     if (folder / "adapter_config.json").is_file() and not (folder / "config.json").is_file():
@@ -39,6 +39,8 @@ def read_config(folder: Path, trust_remote_code: bool = False) -> PreTrainedConf
     try:
         return AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
     except (OSError, ValueError, ImportError) as error:
+        if "fsdp_qlora_multimodal" in str(error):
+            raise UserError(f"{folder} is a multimodal model. To train it, pass --task multimodal.") from None
         if "trust_remote_code" in str(error):
             raise UserError(f"{folder} needs its own code. If you trust that, pass --trust_remote_code.") from None
         raise UserError(f"{folder / 'config.json'} cannot be used: {str(error).splitlines()[0]}") from None

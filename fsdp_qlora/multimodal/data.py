@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_masker', 'RunData', 'load_data', 'evaluate_sets']
 
-# %% ../../nbs/6_multimodal/08_data.ipynb #6bf638ee
+# %% ../../nbs/6_multimodal/08_data.ipynb #d45a6427
 import math
 from collections import Counter
 from collections.abc import Mapping
@@ -13,12 +13,13 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch.distributed as dist
 
 from ..config import Settings
 from ..data.batches import Pace
 from ..data.corpus import Mixture
-from ..errors import UserError
+from ..errors import UserError, warn
 from .files import Design
 from .masking import Masker
 from .modalities import DataSet, Modality, read_data_config
@@ -50,7 +51,17 @@ def _check_minimums(source: DataSet, masker: Masker) -> None:
                     f"In {source.name}, min_tokens add up to {least}, and the {side} budget can be {budget}."
                 )
 
-# %% ../../nbs/6_multimodal/08_data.ipynb #eee94087
+# %% ../../nbs/6_multimodal/08_data.ipynb #760847a7
+def _check_targets(part: Samples, masker: Masker) -> None:
+    rng, sample = np.random.default_rng(0), part[0]
+    share = np.mean([bool(masker(sample, part.source.mixture, rng).targets) for _ in range(100)])
+    advice = "The inputs take all that there is. Lower the input budget, such as --num_input_tokens."
+    if not share:
+        raise UserError(f"In {part.name}, no sample has anything to predict. {advice}")
+    if share < 0.5:
+        warn(f"in {part.name}, only {share:.0%} of samples have anything to predict. {advice}")
+
+# %% ../../nbs/6_multimodal/08_data.ipynb #f4dc4d8f
 @dataclass(frozen=True)
 class RunData:
     "What a run trains on, and the sets that it is judged on."
@@ -99,6 +110,17 @@ def load_data(settings: Settings, design: Design, training: bool = True) -> RunD
         tuple(open_samples(s, design.modalities, design.tokenizer) for s in each)
         for each in (config.train * training, config.val)
     )
+    for part, fixed in [(part, False) for part in parts + held_out] + [
+        (part, True) for part in held_out if task.fixed_eval
+    ]:
+        _check_targets(part, make_masker(design.modalities, task, fixed))
+    for source in config.val:
+        if config.train and (source.out_domains, source.mixture) not in [
+            (each.out_domains, each.mixture) for each in config.train
+        ]:
+            warn(
+                f"the held-out set {source.name} is masked like no training set. Give it the name of one to share its masking."
+            )
     data = RunData(Mixture(parts, config.weights), held_out)
     if training:
         data.training.edges  # noqa: B018 (this checks the weights)

@@ -97,7 +97,7 @@ def open_design(name: str) -> Design:
     tokenizer = Tokenizer.from_buffer(content) if (content := _small_file(name, "tokenizer.json")) else None
     return Design(parse_stage(Size, config), modalities, config["num_register_tokens"], tokenizer, name)
 
-# %% ../../nbs/6_multimodal/06_files.ipynb #e719ab0d
+# %% ../../nbs/6_multimodal/06_files.ipynb #e940a8a8
 def _read_size(name: str, overrides: tuple[str, ...]) -> Size:
     if name not in SIZES:
         raise UserError(f"--model_config must be one of {', '.join(SIZES)} here. --model_overrides makes other sizes.")
@@ -119,6 +119,7 @@ def _read_tokenizer(name: str) -> Tokenizer:
     except Exception as error:  # The tokenizers library raises plain Exception.
         raise UserError(f"--text_tokenizer_path: {file} cannot be loaded: {error}") from None
     tokenizer.no_padding()
+    tokenizer.no_truncation()
     return tokenizer
 
 

@@ -7,7 +7,6 @@ __all__ = ['Known', 'Sampler', 'run_chain', 'generate_samples']
 
 # %% ../../nbs/6_multimodal/10_generation.ipynb #48bf6b16
 import math
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -107,14 +106,14 @@ def run_chain(sampler: Sampler, samples: list[Mapping[str, np.ndarray]]) -> list
         (_write_sequence if sampler.model.modalities[name].is_sequence else _fill_grid)(sampler, name, known)
     return [{name: each[name].values.tolist() for name in targets} for each in known]
 
-# %% ../../nbs/6_multimodal/10_generation.ipynb #21ebad69
+# %% ../../nbs/6_multimodal/10_generation.ipynb #7d53a7f1
 def _given_sample(design: Design, entries: tuple[str, ...]) -> dict[str, np.ndarray]:
     sample = {}
     for name, equals, value in (entry.partition("=") for entry in entries):
         modality, path = design.modalities[name], Path(value).expanduser()
         if not equals:
             raise UserError(f"--inputs {name} needs a value, as in {name}=FILE, or else a --dataset to take it from.")
-        in_place = modality.type == "text" and not os.path.isfile(path) or value.startswith("[")
+        in_place = modality.type == "text" and not value.endswith((".txt", ".json")) or value.startswith("[")
         try:
             content, suffix = (value.encode(), "txt") if in_place else (path.read_bytes(), path.suffix[1:].lower())
             sample[name] = decode(content, suffix, modality, design.tokenizer)
@@ -130,7 +129,9 @@ def _samples(
     for flag, side, given in ("inputs", "input", names), ("targets", "target", chain.targets):
         allowed = [name for name, modality in design.modalities.items() if modality.role in (side, "both")]
         if set(given) - set(allowed) or not chain.targets and side == "target":
-            raise UserError(f"--{flag} takes some of this model's {side}s: {', '.join(allowed)}.")
+            raise UserError(
+                f"--{flag} takes some of this model's {side}s: {', '.join(allowed)}. A comma separates them."
+            )
     if len({*names, *chain.targets}) < len(names) + len(chain.targets):
         raise UserError("A modality can be named only once, in --inputs or in --targets.")
     if not root:

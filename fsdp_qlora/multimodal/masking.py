@@ -34,12 +34,14 @@ def mask_spans(tokens: Sequence[int], keep: Sequence[bool], sentinel: int) -> tu
         (shown if kept else hidden).append(token)
     return shown, [*hidden, sentinel]
 
-# %% ../../nbs/6_multimodal/02_masking.ipynb #6fc0d2e8
+# %% ../../nbs/6_multimodal/02_masking.ipynb #37eb4300
 def _mask_sequence(
     tokens: list[int], shown: int, asked: int, sentinel: int, rng: np.random.Generator
 ) -> tuple[list[int], list[int]]:
     if not asked:
         return tokens[:shown], []
+    if not tokens:  # That there is nothing to say must be learned too.
+        return [], [sentinel, sentinel + 1]
     draws, chance = rng.random(len(tokens)), rng.random() if shown else 0.0
     while len((pair := mask_spans(tokens, (draws < chance).tolist(), sentinel))[0]) > max(1, shown):
         chance *= 0.9

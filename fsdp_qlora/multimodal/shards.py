@@ -28,9 +28,14 @@ from ..errors import UserError
 from .modalities import DataSet, Modality
 from ..training.checkpoints import filesystem
 
-# %% ../../nbs/6_multimodal/03_shards.ipynb #830313d2
+# %% ../../nbs/6_multimodal/03_shards.ipynb #21d1ddcc
 def _patches(content: bytes, modality: Modality) -> np.ndarray:
-    image = Image.open(io.BytesIO(content)).convert("L" if modality.channels == 1 else "RGB")
+    image = ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
+    if image.mode.startswith(("I", "F")):  # Converting it would clip it, and nothing says what its range is.
+        raise ValueError("it has more than 8 bits a channel. Scale it to 0-255 and save it again")
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    image = image.convert("L" if modality.channels == 1 else "RGB")
     pixels = np.asarray(ImageOps.fit(image, (modality.input_size,) * 2), np.float32) / 127.5 - 1
     tiles = pixels.reshape(modality.side, modality.patch_size, modality.side, modality.patch_size, modality.channels)
     return tiles.swapaxes(1, 2).reshape(modality.positions, -1)
@@ -52,31 +57,37 @@ def decode(content: bytes, suffix: str, modality: Modality, tokenizer: Tokenizer
     else:
         ids = np.load(io.BytesIO(content)) if suffix == "npy" else np.array(json.loads(content))
     if not modality.is_sequence and ids.size != modality.positions:
-        if ids.ndim < 2 or ids[0].size != modality.positions:
+        if ids.ndim < 2 or ids[0].size != modality.positions or ids.shape == (len(ids),) * 2:
             raise ValueError(f"it has {ids.size} tokens, and the grid is {modality.side} x {modality.side}")
         ids = ids[0]
     if ids.size and (ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= modality.vocab_size):
         raise ValueError(f"its tokens are not all whole numbers from 0 to {modality.vocab_size - 1}")
     return ids.astype(np.int64).ravel()[: modality.max_tokens if modality.is_sequence else None]
 
-# %% ../../nbs/6_multimodal/03_shards.ipynb #03f6ad9a
+# %% ../../nbs/6_multimodal/03_shards.ipynb #e9114458
 _Members = dict[str, tuple[str, int, int, str]]  # For each key: the file, the offset, the size and the suffix.
 
 
-def _by_key(files: list[tuple[str, str, int, int]], place: str) -> _Members:
+def _is_hidden(name: str) -> bool:
+    parts = name.removeprefix("./").split("/")
+    return "." not in parts[-1] or any(part.startswith(".") or part == "__MACOSX" for part in parts)
+
+
+def _by_key(files: list[tuple[str, str, int, int]], place: str, domain: str) -> _Members:
     members: _Members = {}
-    for name, file, start, size in files:
-        key, _, suffix = name.removeprefix("./").rpartition(".")
+    for name, file, start, size in (entry for entry in files if not _is_hidden(entry[0])):
+        key, _, suffix = name.removeprefix("./").removeprefix(f"{domain}/").rpartition(".")
         if key in members:
             raise UserError(f"{place} has two files for the sample {key}.")
-        if not name.rpartition("/")[2].startswith("."):
-            members[key] = (file, start, size, suffix.lower())
+        members[key] = (file, start, size, suffix.lower())
     return members
 
 
 def _members(fs: Any, folder: str, shard: str, listing: Mapping[str, Any]) -> _Members:
     if not shard:
-        return _by_key([(name, name, 0, info["size"]) for name, info in listing.items()], folder)
+        return _by_key(
+            [(name, name, 0, info["size"]) for name, info in listing.items()], folder, folder.rpartition("/")[2]
+        )
     if shard not in listing:
         raise UserError(f"{folder} has no {shard}, which the other modalities have.")
     try:
@@ -84,11 +95,16 @@ def _members(fs: Any, folder: str, shard: str, listing: Mapping[str, Any]) -> _M
             files = [(member.name, shard, member.offset_data, member.size) for member in archive if member.isfile()]
     except tarfile.TarError as error:
         raise UserError(f"{folder}/{shard} is not a whole, uncompressed tar file: {error}.") from None
-    return _by_key(files, f"{folder}/{shard}")
+    return _by_key(files, f"{folder}/{shard}", folder.rpartition("/")[2])
 
 
 def _tables(fs: Any, root: str, listings: dict[str, dict[str, Any]]) -> Iterator[pa.RecordBatch]:
     shards = sorted({name for listing in listings.values() for name in listing if name.endswith(".tar")})
+    for domain, name in ((domain, name) for domain, listing in listings.items() for name in listing):
+        if ".tar." in name or name.endswith((".tgz", ".zip")) or shards and not name.endswith(".tar"):
+            raise UserError(
+                f"{root}/{domain}/{name} would be left out. Use only uncompressed .tar files, or only loose ones."
+            )
     for shard in shards or [""]:
         found = {domain: _members(fs, f"{root}/{domain}", shard, listing) for domain, listing in listings.items()}
         keys, columns = sorted(set(chain(*found.values()))), {}
@@ -139,7 +155,7 @@ class Samples:
                 raise UserError(f"{path}, sample {row['key']}, cannot be used: {error}.") from None
         return sample
 
-# %% ../../nbs/6_multimodal/03_shards.ipynb #5c6571d5
+# %% ../../nbs/6_multimodal/03_shards.ipynb #85a99d3d
 def _list(fs: Any, root: str, domain: str, url: str) -> dict[str, Any]:
     try:
         found = fs.find(f"{root}/{domain}", detail=True)
@@ -149,7 +165,8 @@ def _list(fs: Any, root: str, domain: str, url: str) -> dict[str, Any]:
         raise UserError(
             f"{url} has no folder {domain} with files in it. data_path is the folder above the modalities'."
         )
-    return {name.removeprefix(f"{root}/{domain}/"): info for name, info in sorted(found.items())}
+    named = {name.removeprefix(f"{root}/{domain}/"): info for name, info in sorted(found.items())}
+    return {name: info for name, info in named.items() if not _is_hidden(name)}
 
 
 def open_samples(source: DataSet, modalities: Mapping[str, Modality], tokenizer: Tokenizer | None) -> Samples:

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Schedule', 'make_schedule']
 
-# %% ../../nbs/4_training/02_schedules.ipynb #95f1f7b8
+# %% ../../nbs/4_training/02_schedules.ipynb #da654b5d
 import math
 from dataclasses import dataclass
 
 from ..data.batches import Pace
-from ..errors import UserError
+from ..errors import UserError, warn
 from ..recipe import OptimizerSettings, ReloraSettings
 
 # %% ../../nbs/4_training/02_schedules.ipynb #46ab4354
@@ -70,7 +70,7 @@ class Schedule:
         left = (self._cooled(index - self.first) - self.floor) / (1 - self.floor)
         return start if end is None else end + (start - end) * left
 
-# %% ../../nbs/4_training/02_schedules.ipynb #f339d660
+# %% ../../nbs/4_training/02_schedules.ipynb #80bb9f16
 def make_schedule(
     settings: OptimizerSettings, steps: range, pace: Pace, restarts: ReloraSettings | None = None
 ) -> Schedule:
@@ -79,7 +79,15 @@ def make_schedule(
     if settings.warmup_tokens is not None:
         warmup = pace.steps_for(settings.warmup_tokens, "warmup_tokens")
     if warmup is None:
-        warmup = 0 if settings.lr_scheduler in ("constant", "step") else len(steps) // 10
+        warmup = (
+            0 if settings.lr_scheduler in ("constant", "step") else min(len(steps) // 10, restarts.cycle or len(steps))
+        )
+    if warmup >= len(steps):
+        warn(f"the rate never reaches its peak: the warm-up is {warmup} steps, of {len(steps)}.")
+    if restarts.relora and (warmup > restarts.relora or restarts.relora % (restarts.cycle or 1)):
+        warn(
+            "some merges will come with no dip in the rate. Make --relora a multiple of the cycle, and at least the warm-up."
+        )
     cooldown = pace.steps_for(settings.cooldown_tokens or 0, "cooldown_tokens") or settings.cooldown_steps
     if cooldown and warmup + cooldown > len(steps):
         raise UserError(f"A warm-up of {warmup} and a cool-down of {cooldown} do not fit in {len(steps)} steps.")

@@ -26,7 +26,7 @@ from ..sharding.wrap_policies import reshard
 from .optimizers import LossScale, Updater
 from .schedules import Schedule
 
-# %% ../../nbs/4_training/03_training_loop.ipynb #941a3549
+# %% ../../nbs/4_training/03_training_loop.ipynb #dd9cb864
 Sums = dict[str, Tensor]
 
 
@@ -63,6 +63,8 @@ class Accumulation:
         return results
 
     def _totals(self, results: list[Sums], names: Iterable[str]) -> dict[str, float]:
+        if not names:
+            return {}
         zero = torch.zeros((), dtype=torch.float64, device=current_device())
         dist.all_reduce(totals := torch.stack([sum((sums[name] for sums in results), zero) for name in names]))
         return dict(zip(names, (totals / self.tensor).tolist(), strict=True))
