@@ -62,7 +62,7 @@ def make_trainer(rows: list[dict[str, str]], folder: str, batch_size: int, **opt
     batches = {"per_device_train_batch_size": batch_size, "gradient_accumulation_steps": 8 // batch_size}
     trainer = SFTTrainer(
         four_bit_model(),
-        SFTConfig(folder, **THEIRS, **batches, **options),
+        SFTConfig(folder, **THEIRS | batches | options),
         train_dataset=pairs,
         peft_config=LoraConfig(r=16, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM"),
     )

@@ -72,7 +72,7 @@ def plan(config: Config = None, **flags: Any) -> dict[str, Any]:
     suggestion = {"changes": changes, "command": command, "with_changes": fitting and asdict(fitting)}
     return asdict(estimate) | {"hardware": asdict(hardware)} | suggestion
 
-# %% ../../nbs/7_commands/06_plan.ipynb #d8c3da17
+# %% ../../nbs/7_commands/06_plan.ipynb #e349ce9f
 def describe_plan(found: Mapping[str, Any]) -> str:
     "What `plan` found, for people."
     hardware, stages = found["hardware"], found["stages"]
@@ -85,9 +85,10 @@ def describe_plan(found: Mapping[str, Any]) -> str:
         f"{'Host RAM of a node':24}{found['host_memory_gib']:10.2f}",
     ]
     lines += [f"{'Sent by a rank, a step':24}{found['link_gib']:10.2f}", ""]
-    lines += [
-        f"That {'fits' if found['fits'] else 'does not fit'} {hardware['ranks']} x {hardware['memory_gib']:.3g} GiB."
-    ]
+    machine = (
+        f"{hardware['ranks']} x {hardware['memory_gib']:.3g} GiB, with {hardware['host_gib']:.0f} GiB of RAM a node"
+    )
+    lines += [f"That {'fits' if found['fits'] else 'does not fit'} {machine}."]
     if not found["command"]:
         return "\n".join([*lines, "Nothing that we tried does. Lower --context_length or --lora_rank, or add GPUs."])
     if not found["fits"]:

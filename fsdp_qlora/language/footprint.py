@@ -178,7 +178,7 @@ def _activations(stock: Inventory, stage: int, settings: Settings, load: Load) -
     buffers = (stages > 1) * load.passes * load.tokens * stock.hidden * (2 if 0 < stage < stages - 1 else 1) * 2
     return (buffers, waiting, running) if sharding.use_activation_cpu_offload else (waiting + buffers, 0, running)
 
-# %% ../../nbs/5_language/13_footprint.ipynb #26a8e534
+# %% ../../nbs/5_language/13_footprint.ipynb #52b211a4
 def footprint(stock: Inventory, stage: int, settings: Settings, layout: Layout, load: Load) -> Footprint:
     "The bytes of a rank in `stage`."
     sharding, optimizer, blocks = (
@@ -204,7 +204,11 @@ def footprint(stock: Inventory, stage: int, settings: Settings, layout: Layout, 
         return (unit.trained * (0.5 if casts else 1) + unit.trained) * reduced
 
     block, (waiting, offloaded, running) = max(blocks, key=gathered), _activations(stock, stage, settings, load)
-    base, twice = gathered(max(embedding, head, key=gathered)) * tied + gathered(*blocks) * kept, 1 + (layout.shard > 1)
+    base, twice = (
+        gathered(*units) if kept else gathered(max(embedding, head, key=gathered)) * tied,
+        1 + (layout.shard > 1),
+    )
+    passing = not (tied or kept)  # Whether the embedding and the head are gathered only while they run.
     gradients = 0 if sharding.use_cpu_offload else trained
     gradients = trained * layout.shard if sharding.no_sync and reduced and load.passes > 1 else gradients
     earlier, loss = (
@@ -212,10 +216,10 @@ def footprint(stock: Inventory, stage: int, settings: Settings, layout: Layout, 
         last * (min(stock.chunk, load.tokens) * stock.logits + 4 * load.tokens * stock.hidden),
     )
     moments_of_a_pass = [  # Gathered blocks, gradients, activations, loss.
-        (base + twice * gathered(head) * (not tied), earlier + 2 * head.trained, waiting, loss),
+        (base + twice * gathered(head) * passing, earlier + 2 * head.trained, waiting, loss),
         (base + twice * gathered(block) * (not kept), earlier + gradient(block) + head.trained, waiting + running, 0),
-        (base + gathered(embedding) * (not tied), gradients + gradient(embedding) + embedding.trained * tied, 0, 0),
-        (base + twice * gathered(block) * (not kept), gradients + gradient(block), running, 0),
+        (gathered(embedding), gradients + gradient(embedding) + embedding.trained * tied, 0, 0),
+        (gathered(embedding) * (not passing) + twice * gathered(block), gradients + gradient(block), running, 0),
     ]
     peak = dict(
         zip(("gathered blocks", "gradients", "activations", "loss"), max(moments_of_a_pass, key=sum), strict=True)
@@ -230,7 +234,7 @@ def footprint(stock: Inventory, stage: int, settings: Settings, layout: Layout, 
         _sent(stock, stage, settings, layout, load),
     )
 
-# %% ../../nbs/5_language/13_footprint.ipynb #8c09aae1
+# %% ../../nbs/5_language/13_footprint.ipynb #fbb5e407
 def _sent(stock: Inventory, stage: int, settings: Settings, layout: Layout, load: Load) -> float:
     sharding, stages, tied = settings.sharding, len(stock.stages), stock.ends[0] is stock.ends[1]
     ends = [end for end, place in zip(stock.ends, (0, stages - 1), strict=True) if place == stage][: 1 if tied else 2]
@@ -241,8 +245,6 @@ def _sent(stock: Inventory, stage: int, settings: Settings, layout: Layout, load
         1 if sharding.no_sync else load.passes,
     )
     weights = gathers * sum(b.gathered for b in blocks) + sum(end.gathered * (1 if tied else gathers) for end in ends)
-    if not tied and stage == 0 and not stock.ends[0].trained:  # Backward never reaches a frozen embedding.
-        weights -= (gathers - 1) * stock.ends[0].gathered
     trained, states = sum(unit.trained for unit in blocks + ends), load.passes * load.tokens * stock.hidden
     sent = shard * (load.passes * weights + reductions * trained) + 2 * replicate * reductions * trained / layout.shard
     for number, block in zip(stock.stages[stage], blocks, strict=True):

@@ -61,7 +61,7 @@ def _check_targets(part: Samples, masker: Masker) -> None:
     if share < 0.5:
         warn(f"in {part.name}, only {share:.0%} of samples have anything to predict. {advice}")
 
-# %% ../../nbs/6_multimodal/08_data.ipynb #f4dc4d8f
+# %% ../../nbs/6_multimodal/08_data.ipynb #c838c3b3
 @dataclass(frozen=True)
 class RunData:
     "What a run trains on, and the sets that it is judged on."
@@ -118,9 +118,7 @@ def load_data(settings: Settings, design: Design, training: bool = True) -> RunD
         if config.train and (source.out_domains, source.mixture) not in [
             (each.out_domains, each.mixture) for each in config.train
         ]:
-            warn(
-                f"the held-out set {source.name} is masked like no training set. Give it the name of one to share its masking."
-            )
+            warn(f"the held-out set {source.name} is masked like no training set. Give it the name of one.")
     data = RunData(Mixture(parts, config.weights), held_out)
     if training:
         data.training.edges  # noqa: B018 (this checks the weights)

@@ -70,7 +70,7 @@ class Schedule:
         left = (self._cooled(index - self.first) - self.floor) / (1 - self.floor)
         return start if end is None else end + (start - end) * left
 
-# %% ../../nbs/4_training/02_schedules.ipynb #80bb9f16
+# %% ../../nbs/4_training/02_schedules.ipynb #fa9ffd9b
 def make_schedule(
     settings: OptimizerSettings, steps: range, pace: Pace, restarts: ReloraSettings | None = None
 ) -> Schedule:
@@ -86,7 +86,8 @@ def make_schedule(
         warn(f"the rate never reaches its peak: the warm-up is {warmup} steps, of {len(steps)}.")
     if restarts.relora and (warmup > restarts.relora or restarts.relora % (restarts.cycle or 1)):
         warn(
-            "some merges will come with no dip in the rate. Make --relora a multiple of the cycle, and at least the warm-up."
+            "some merges will come with no dip in the rate. "
+            "Make --relora a multiple of the cycle, and at least the warm-up."
         )
     cooldown = pace.steps_for(settings.cooldown_tokens or 0, "cooldown_tokens") or settings.cooldown_steps
     if cooldown and warmup + cooldown > len(steps):
