@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['build_empty', 'check_layout', 'build_trainable', 'distribute', 'load_model', 'make_runner', 'load_unsharded']
 
-# %% ../../nbs/5_language/07_assembly.ipynb #48dbdcb4
+# %% ../../nbs/5_language/07_assembly.ipynb #d877259a
 from typing import Any
 
 import torch
@@ -27,7 +27,7 @@ from ..model.quantization import choose_quantizer
 from ..sharding.stages import keep_stage, partition
 from ..sharding.tensor import check_tensor_degree, family_of, split_blocks
 from ..sharding.wrap_policies import manage_activations, shard
-from ..training.pipelining import Pipeline
+from ..training.pipelining import Pipeline, longest_round
 from ..training.training_loop import Accumulation
 
 # %% ../../nbs/5_language/07_assembly.ipynb #e54f5282
@@ -83,7 +83,7 @@ def distribute(plan: Blueprint, mesh: DeviceMesh, sharding: ShardingSettings) ->
     shard(root, list(own.values()), ends + idle, mesh, sharding, gather_dtype)  # What is idle is never gathered.
     return root, gone
 
-# %% ../../nbs/5_language/07_assembly.ipynb #9b463574
+# %% ../../nbs/5_language/07_assembly.ipynb #b0b6a073
 def load_model(
     plan: Blueprint, mesh: DeviceMesh, sharding: ShardingSettings, seed: int, progress: bool
 ) -> LanguageModel:
@@ -107,7 +107,14 @@ def make_runner(model: LanguageModel, plan: Blueprint, mesh: DeviceMesh, shardin
     dist.all_reduce(torch.zeros(1, device=current_device()), group=mesh.get_group("pipeline"))
     hidden, schedule = torch.empty(plan.config.hidden_size, dtype=plan.precision.compute), sharding.pipeline_schedule
     return Pipeline(
-        model, sharding.no_sync, layout.tensor, mesh=mesh["pipeline"], hidden=hidden, schedule=schedule, tied=model.tied
+        model,
+        sharding.no_sync,
+        layout.tensor,
+        mesh=mesh["pipeline"],
+        hidden=hidden,
+        schedule=schedule,
+        tied=model.tied,
+        longest_round=longest_round(sharding),
     )
 
 # %% ../../nbs/5_language/07_assembly.ipynb #9a3b886a

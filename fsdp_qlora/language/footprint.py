@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Unit', 'Inventory', 'take_inventory', 'empty_model', 'Load', 'Footprint', 'footprint']
 
-# %% ../../nbs/5_language/13_footprint.ipynb #87ef6c7a
+# %% ../../nbs/5_language/13_footprint.ipynb #a2a68d22
+import math
 from dataclasses import dataclass, replace
 
 from torch import nn
@@ -19,6 +20,7 @@ from ..model.experts import expert_layers
 from ..model.lora import LoraLinear
 from ..model.quantization import HQQ, QuantizedLinear, features, is_linear
 from ..sharding.stages import partition
+from ..training.pipelining import longest_round
 
 # %% ../../nbs/5_language/13_footprint.ipynb #43a53f7f
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def empty_model(plan: Blueprint) -> PreTrainedModel:
     "The model to take an inventory of. It needs no weights."
     return build_trainable(sketch(plan)).model
 
-# %% ../../nbs/5_language/13_footprint.ipynb #143a3e9e
+# %% ../../nbs/5_language/13_footprint.ipynb #40b7fa81
 @dataclass(frozen=True)
 class Load:
     "What a step asks of a rank: so many passes, of so many tokens each."
@@ -162,6 +164,7 @@ def _activations(stock: Inventory, stage: int, settings: Settings, load: Load) -
     "What waits for backward on the device, what waits on the host, and what one block adds while it runs."
     sharding, stages = settings.sharding, len(stock.stages)
     waiting, running = 0.0, 0.0
+    load = replace(load, passes=math.ceil(load.passes / math.ceil(load.passes / longest_round(sharding))))
     for number in stock.stages[stage]:
         block, recomputed = (
             stock.blocks[number],

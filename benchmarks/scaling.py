@@ -1,0 +1,37 @@
+"""The planner's table for docs/scaling.md. Nothing is run."""
+
+from fsdp_qlora import plan
+
+QLORA, FULL = {"lora_rank": 16}, {"train_type": "full"}
+OFFLOAD, HYBRID = {"use_activation_cpu_offload": True}, {"sharding_strategy": "hybrid_full_shard"}
+ROWS = [
+    ("Llama-3.1-8B", 1, 12, QLORA),
+    ("Llama-3.1-8B", 4, 24, QLORA | {"sharding_strategy": "ddp", "batch_size": 4}),
+    ("Llama-3.1-8B", 8, 24, FULL),
+    ("Llama-3.1-8B", 8, 80, FULL | {"sharding_strategy": "shard_grad_op", "batch_size": 4}),
+    ("Llama-2-70B", 2, 24, QLORA | OFFLOAD),
+    ("Llama-2-70B", 2, 24, QLORA | OFFLOAD | {"tensor_parallel_degree": 2}),
+    ("Llama-2-70B", 2, 24, QLORA | OFFLOAD | {"pipeline_parallel_degree": 2}),
+    ("Llama-3.1-70B", 1, 24, QLORA | {"use_cpu_offload": True}),
+    ("Llama-3.1-70B", 4, 24, QLORA | {"pipeline_parallel_degree": 4}),
+    ("Llama-3.1-70B", 1, 80, QLORA | {"batch_size": 4}),
+    ("Llama-3.1-70B", 32, 80, FULL | {"batch_size": 2}),
+    ("Llama-3.1-405B", 8, 48, QLORA | OFFLOAD | {"pipeline_parallel_degree": 8}),
+    ("Llama-3.1-405B", 16, 80, QLORA | HYBRID),
+    ("Llama-3.1-405B", 128, 80, FULL | OFFLOAD | {"tensor_parallel_degree": 8, "pipeline_parallel_degree": 4}),
+]
+
+
+def main() -> None:
+    print("| Model | GPUs x GiB | Flags | Peak GiB | Host GiB | GiB sent a step |\n|---|---|---|---|---|---|")
+    for model, gpus, memory, flags in ROWS:
+        found = plan(model_name=model, gpus=gpus, gpu_memory=memory, context_length=2048, total_batch_size=128, **flags)
+        words = " ".join(f"--{name}" + f" {value}" * (value is not True) for name, value in flags.items())
+        peak = f"{found['peak_memory_gib']:.1f}" + " (does not fit)" * (not found["fits"])
+        print(
+            f"| {model} | {gpus} x {memory} | `{words}` | {peak} | {found['host_memory_gib']:.0f} | {found['link_gib']:,.1f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
