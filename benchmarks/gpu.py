@@ -96,7 +96,17 @@ def measure(turn: Callable[[], None]) -> tuple[float, int]:
     return time.perf_counter() - start, torch.cuda.max_memory_allocated() - before
 
 
-def compare(folder: Path, jobs: dict[str, dict[str, Job]], rounds: int) -> list[str]:
+def print_profile(turn: Callable[[], None]) -> None:
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:
+        seconds, _ = measure(turn)
+    kernels = sorted(profiler.key_averages(), key=lambda kernel: -kernel.self_device_time_total)
+    busy = sum(kernel.self_device_time_total for kernel in kernels)
+    print(f"The GPU was busy for {busy / 1e6:.2f} of {seconds:.2f} s")
+    for kernel in kernels[:25]:
+        print(f"{kernel.self_device_time_total / busy:6.1%} {kernel.count:6} {kernel.key[:150]}", flush=True)
+
+
+def compare(folder: Path, jobs: dict[str, dict[str, Job]], rounds: int, profile: bool) -> list[str]:
     peer_turn, lines = peer(folder), []
     peer_turn(make_records("short")[:1], 8, True)
     peer_held = torch.cuda.memory_allocated()
@@ -121,6 +131,8 @@ def compare(folder: Path, jobs: dict[str, dict[str, Job]], rounds: int) -> list[
             memory = (held[name] + max(result[name][1] for result in results)) / 2**30
             lines.append(f"| {workload} | {name} | {speed:,.0f} | {spread} | {memory:.1f} |")
             print(lines[-1], flush=True)
+        if profile:
+            print_profile(turns[first])
         turns.clear()
         gc.collect()
     return lines
@@ -131,6 +143,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where to keep the 16 GB checkpoint")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--ours", nargs="*", default=[""], help="our settings to try, each as flag=value,flag=value")
+    parser.add_argument("--profile", action="store_true", help="print the kernels of our first setting, by their time")
     arguments = parser.parse_args()
     write_checkpoint(arguments.folder, LLAMA_3_8B, "cuda")
     variants = {f"ours {text}".strip(): dict(f.split("=") for f in text.split(",") if f) for text in arguments.ours}
@@ -138,7 +151,7 @@ def main() -> None:
         workload: {name: our_job(arguments.folder, workload, flags) for name, flags in variants.items()}
         for workload in ("short", "long")
     }
-    (lines,) = launch(compare, arguments.folder, jobs, arguments.rounds, ranks=1)
+    (lines,) = launch(compare, arguments.folder, jobs, arguments.rounds, arguments.profile, ranks=1)
     print(f"\n{torch.cuda.get_device_name()}, torch {torch.__version__}")
     print(
         "| Records | Trainer | Tokens/s | The first line's speed over it, median (range) | Peak GiB |", *lines, sep="\n"

@@ -102,7 +102,7 @@ def trainer_speed(start: Path, contexts: list[dict], steps: int) -> float:
     return (steps - 5) * 16 * 128 / (marks[-1] - marks[4])
 
 
-def compare_speed(common: dict, rounds: int, steps: int = 35) -> None:
+def compare_speed(common: dict, rounds: int, steps: int = 100) -> None:
     records = list(preview(**common).records())
     contexts, ratios = [dict.fromkeys(("input_ids", "labels"), record["input_ids"]) for record in records], []
     for _ in range(rounds):
@@ -120,7 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="Tiny Shakespeare, or any text of about a megabyte")
     parser.add_argument("--rates", type=float, nargs="*", default=[2e-3])
-    parser.add_argument("--rounds", type=int, default=5, help="of the comparison with Trainer")
+    parser.add_argument("--rounds", type=int, default=3, help="of the comparison with Trainer")
     arguments = parser.parse_args()
     common = {"model_config": make_shape(arguments.text), "dataset": arguments.text, "eval_split": 0.1}
     common |= {"context_length": 128, "batch_size": 16, "use_gradient_checkpointing": False, "world_size": 1}

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from ..devices import derive_seed, local, local_slices
 from ..errors import UserError
-from .quantization import features, weight_rows
+from .quantization import add_outputs, features, weight_rows
 
 # %% ../../nbs/1_model/02_lora.ipynb #f9db9b32
 def _row_chunks(layer: nn.Module, count: int) -> Iterator[tuple[slice, Tensor]]:
@@ -80,14 +80,14 @@ class LoraLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         flat = inputs.reshape(-1, inputs.shape[-1])
-        outputs = self.base_layer(flat)
         dropped = F.dropout(flat, self.dropout) if self.training and self.dropout else flat
         squeezed, b = dropped @ self.lora_A.to(flat.dtype).T, self.lora_B.to(flat.dtype)
         if self.scaling is not None:
             squeezed = squeezed * self.scaling.tanh().to(flat.dtype)
         if self.magnitude is None:
-            outputs = outputs.addmm_(squeezed, b.T, alpha=self.scale)
+            outputs = add_outputs((self.scale * squeezed) @ b.T, self.base_layer, flat)
         else:
+            outputs = self.base_layer(flat)
             squares = self.over_columns(_squared_norms(self.base_layer, self.lora_A, self.lora_B, self.scale))
             gain = self.magnitude / squares.clamp(min=1e-24).sqrt()  # A dead row must not become 0 / 0.
             frozen = outputs if dropped is flat else self.base_layer(dropped)

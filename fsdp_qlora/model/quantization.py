@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['GROUP', 'Parts', 'Quantizer', 'round_up', 'NF4', 'HQQ', 'choose_quantizer', 'QuantizedLinear', 'is_linear',
-           'is_transposed', 'features', 'held_slices', 'weight_rows', 'quantize_layer']
+           'is_transposed', 'features', 'add_outputs', 'held_slices', 'weight_rows', 'quantize_layer']
 
 # %% ../../nbs/1_model/01_quantization.ipynb #2f93b6c8
 from dataclasses import dataclass, field
@@ -171,15 +171,18 @@ def choose_quantizer(settings: ModelSettings) -> Quantizer | None:
 # %% ../../nbs/1_model/01_quantization.ipynb #e37f6d7c
 class _QuantizedMatmul(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, layer: "QuantizedLinear", *parts: Tensor) -> Tensor:
-        ctx.layer = layer
-        ctx.save_for_backward(*parts)
-        return inputs @ layer.rebuild(parts, inputs.dtype).T
+    def forward(ctx: Any, onto: Tensor | None, inputs: Tensor, layer: "QuantizedLinear", parts: tuple) -> Tensor:
+        ctx.layer, ctx.parts, weight = layer, parts, layer.rebuild(parts, inputs.dtype)
+        if onto is None:
+            return inputs @ weight.T
+        ctx.mark_dirty(onto)
+        return onto.addmm_(inputs, weight.T)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        parts = ctx.saved_tensors
-        return gradient @ ctx.layer.rebuild(parts, gradient.dtype), None, *[None] * len(parts)
+        for_onto, for_inputs, *_ = ctx.needs_input_grad
+        through = gradient @ ctx.layer.rebuild(ctx.parts, gradient.dtype) if for_inputs else None
+        return gradient if for_onto else None, through, None, None
 
 # %% ../../nbs/1_model/01_quantization.ipynb #f548bb3e
 class QuantizedLinear(nn.Module):
@@ -208,10 +211,10 @@ class QuantizedLinear(nn.Module):
 
     def multiply_rows(self, inputs: Tensor, rows: slice) -> Tensor:
         "The outputs of some rows only, without the bias."
-        return _QuantizedMatmul.apply(inputs, self, *(part[rows] for part in self.parts().values()))
+        return _QuantizedMatmul.apply(None, inputs, self, tuple(part[rows] for part in self.parts().values()))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs = _QuantizedMatmul.apply(inputs, self, *self.parts().values())
+        outputs = _QuantizedMatmul.apply(None, inputs, self, tuple(self.parts().values()))
         return outputs if self.bias is None else outputs + self.bias
 
     def extra_repr(self) -> str:
@@ -231,6 +234,15 @@ def is_transposed(layer: nn.Module) -> bool:
 def features(layer: Any) -> tuple[int, int]:
     "The number of a linear layer's outputs and inputs."
     return (layer.nf, layer.nx) if isinstance(layer, Conv1D) else (layer.out_features, layer.in_features)
+
+
+def add_outputs(onto: Tensor, layer: Any, inputs: Tensor) -> Tensor:
+    "Add a linear layer's outputs for a matrix of `inputs` to `onto`, in place, within the matmul."
+    if isinstance(layer, QuantizedLinear):
+        onto = _QuantizedMatmul.apply(onto, inputs, layer, tuple(layer.parts().values()))
+    else:
+        onto = onto.addmm_(inputs, layer.weight if isinstance(layer, Conv1D) else layer.weight.T)
+    return onto if layer.bias is None else onto.add_(layer.bias)
 
 
 def held_slices(layer: Any) -> tuple[slice, slice]:

@@ -143,14 +143,14 @@ def plot_metrics(lines: list[Line]) -> Figure:
 
 @contextmanager
 def _to_plot(folder: Path) -> Iterator[Logger]:
-    due = time.monotonic() + 10
+    due = time.monotonic() + 20
 
     def draw() -> None:
         nonlocal due
         start = time.monotonic()
         plot_metrics(read_metrics(folder)).savefig(folder / ".loss.png")
         (folder / ".loss.png").replace(folder / PLOT_FILE)
-        due = start + max(10, 50 * (time.monotonic() - start))
+        due = start + max(20, 100 * (time.monotonic() - start))
 
     try:
         yield lambda _: draw() if time.monotonic() > due else None
