@@ -16,9 +16,10 @@ ROWS = [
     ("Llama-3.1-70B", 4, 24, QLORA | {"pipeline_parallel_degree": 4}),
     ("Llama-3.1-70B", 1, 80, QLORA | {"batch_size": 4}),
     ("Llama-3.1-70B", 32, 80, FULL | {"batch_size": 2}),
-    ("Llama-3.1-405B", 8, 48, QLORA | OFFLOAD | {"pipeline_parallel_degree": 8}),
+    ("Llama-3.1-405B", 8, 48, QLORA | OFFLOAD),
+    ("Llama-3.1-405B", 8, 80, QLORA | {"pipeline_parallel_degree": 8}),
     ("Llama-3.1-405B", 16, 80, QLORA | HYBRID),
-    ("Llama-3.1-405B", 128, 80, FULL | OFFLOAD | {"tensor_parallel_degree": 8, "pipeline_parallel_degree": 4}),
+    ("Llama-3.1-405B", 128, 80, FULL | OFFLOAD | {"tensor_parallel_degree": 8}),
 ]
 
 
@@ -28,9 +29,8 @@ def main() -> None:
         found = plan(model_name=model, gpus=gpus, gpu_memory=memory, context_length=2048, total_batch_size=128, **flags)
         words = " ".join(f"--{name}" + f" {value}" * (value is not True) for name, value in flags.items())
         peak = f"{found['peak_memory_gib']:.1f}" + " (does not fit)" * (not found["fits"])
-        print(
-            f"| {model} | {gpus} x {memory} | `{words}` | {peak} | {found['host_memory_gib']:.0f} | {found['link_gib']:,.1f} |"
-        )
+        cells = [model, f"{gpus} x {memory}", f"`{words}`", peak, f"{found['host_memory_gib']:.0f}"]
+        print("|", " | ".join([*cells, f"{found['link_gib']:,.1f}"]), "|")
 
 
 if __name__ == "__main__":

@@ -7,8 +7,11 @@ __version__ = "0.1.0"
 __all__ = []
 
 # %% ../nbs/7_commands/11_package.ipynb #837a7f54
+import logging
 from importlib import import_module
 from typing import Any
+
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 _HOMES = {name: f"commands.{name}" for name in ("train", "preview", "evaluate", "generate", "export", "plan", "check")}
 _HOMES |= {"Run": "training.run_folder", "launch": "launcher", "UserError": "errors", "Stopped": "errors"}

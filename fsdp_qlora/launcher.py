@@ -98,6 +98,7 @@ def _join_group(timeout: int) -> None:
 
 # %% ../nbs/0_basics/06_launcher.ipynb #368e03bc
 _PRELOAD = [
+    "fsdp_qlora",
     "torch.distributed.fsdp",
     "transformers.models.auto.modeling_auto",
     "transformers.models.auto.tokenization_auto",
