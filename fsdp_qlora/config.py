@@ -61,7 +61,7 @@ class ShardingSettings:
                 "--sharding_group_size needs --sharding_strategy hybrid_full_shard or hybrid_shard_grad_op."
             )
 
-# %% ../nbs/0_basics/02_config.ipynb #310d1e59
+# %% ../nbs/0_basics/02_config.ipynb #355c070f
 @dataclass(frozen=True)
 class LaunchSettings:
     "Processes"
@@ -237,7 +237,7 @@ class GenerationSettings:
         if not 0 < self.top_p <= 1 or self.top_p < 1 and not self.temperature:
             raise UserError("--top_p must be above 0 and at most 1, and needs a --temperature above 0.")
 
-
+# %% ../nbs/0_basics/02_config.ipynb #a6840997
 @dataclass(frozen=True)
 class ChainSettings:
     "Generation with a multimodal model"
@@ -253,7 +253,7 @@ class ChainSettings:
         at_least(self, 1, "decoding_steps", "num_samples")
         at_least(self, 0, "guidance")
 
-
+# %% ../nbs/0_basics/02_config.ipynb #d4bdf30b
 @dataclass(frozen=True)
 class PlanSettings:
     "The hardware to plan for"
@@ -261,9 +261,7 @@ class PlanSettings:
     gpus: int | None = None  # How many GPUs in all. Default: world_size, or this machine's
     gpu_memory: float | None = None  # The memory of each, in GiB. Default: this machine's
     gpus_per_node: int | None = None  # How many share a machine. Default: all, up to 8
-    host_memory: float | None = (
-        None  # A node's RAM, in GiB. Default: this machine's, or 4 times its GPUs' and at least 64
-    )
+    host_memory: float | None = None  # A node's RAM, in GiB. Default: this machine's, or 4 times its GPUs', at least 64
 
     def __post_init__(self) -> None:
         at_least(self, 1, "gpus", "gpus_per_node")

@@ -19,7 +19,8 @@ from transformers import PreTrainedTokenizerBase
 from ..data.corpus import Corpus, Part, hold_out
 from ..data.records import asked_forms
 from ..data.sources import NAMED_SETS, Source, is_function, open_source
-from ..data.token_files import ANSWER_CUT_OFF, Tally, TokenStream, tokenize_source
+from ..data.token_files import TokenStream, tokenize_source
+from ..data.tokenizing import ANSWER_CUT_OFF, Tally
 from ..errors import UserError, warn
 from ..recipe import DataSettings
 

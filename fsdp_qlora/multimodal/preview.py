@@ -111,7 +111,7 @@ class Preview:
         self.plot().savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
 
-
+# %% ../../nbs/6_multimodal/11_preview.ipynb #e9432e2b
 def make_preview(settings: Settings) -> Preview:
     "What a run with these settings would start on, with at least eight samples."
     data, batches = load_data(settings, design := choose_design(settings)), settings.batches

@@ -141,7 +141,7 @@ def _self_contained(settings: Settings, design: Design, data: RunData) -> Settin
     model = replace(settings.model, model_name=absolute(settings.model.model_name))
     return replace(settings, model=model, multimodal=replace(settings.multimodal, **task))
 
-
+# %% ../../nbs/6_multimodal/09_task.ipynb #870d83ea
 def prepare(settings: Settings) -> Job:
     "Check everything that can be checked, and index the data."
     if settings.model.adapted:
