@@ -48,12 +48,15 @@ def train_judge(pictures: np.ndarray, classes: np.ndarray) -> nn.Module:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a new folder for the shards, the run and drawings.png")
-    root = parser.parse_args().folder.absolute()
+    parser.add_argument("--shards_only", action="store_true", help="write the shards, and stop")
+    root = (arguments := parser.parse_args()).folder.absolute()
     (pictures, classes), (test_pictures, test_classes) = read_fashion("train"), read_fashion("t10k")
     books = Codebook(pictures[:4000], 7, 256), Codebook(edges_of(pictures[:4000]), 7, 128)
     write_fashion(root / "train", pictures, classes, *books)
     write_fashion(root / "test", test_pictures, test_classes, *books)
     word_tokenizer(GARMENTS, root / "tokenizer.json")
+    if arguments.shards_only:
+        return
     os.environ["FASHION"] = str(root)
     with redirect_stdout(sys.stderr):
         config = Path(__file__).parents[1] / "configs/fashion.yaml"

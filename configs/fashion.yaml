@@ -1,4 +1,4 @@
-# A small multimodal model on the Fashion-MNIST shards that the multimodal tutorial or its benchmark writes to $FASHION.
+# A small multimodal model on the shards that `python benchmarks/multimodal.py $FASHION --shards_only` writes.
 task: multimodal
 model_config: tiny
 model_overrides: {encoder_depth: 3, decoder_depth: 2, dim: 128, num_heads: 4}

@@ -1,5 +1,5 @@
 # llama-recipes' job: full fine-tuning of Llama-3.1-8B, on eight 80 GB cards. Planned, and not yet run on that hardware.
-model_name: meta-llama/Llama-3.1-8B
+model_name: meta-llama/Llama-3.1-8B  # Gated: accept its terms on the Hub.
 dataset: alpaca
 eval_split: 0.02
 train_type: full

@@ -1,5 +1,5 @@
 # Answer.AI's job: QLoRA on Llama-2-70B, on two 24 GB cards. Planned, and not yet run on that hardware.
-model_name: meta-llama/Llama-2-70b-hf
+model_name: meta-llama/Llama-2-70b-hf  # Gated: accept its terms on the Hub. It takes 138 GB of disk.
 dataset: alpaca
 train_type: qlora
 lora_rank: 16

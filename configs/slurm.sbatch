@@ -1,5 +1,6 @@
 #!/bin/bash
-# QLoRA on two nodes of four GPUs: a copy of the model on each node, sharded within it.
+# QLoRA on two nodes of four GPUs: a copy of the model on each node, sharded within it. The model is gated on the Hub.
+# Not yet run on a real cluster.
 # Submit it from a folder that every node can see, with the package's environment active.
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=4

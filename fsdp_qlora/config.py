@@ -209,6 +209,7 @@ class Settings:
             (recomputing, self.sharding.use_gradient_checkpointing, "without checkpointing"),
             (["pipeline_schedule", "microbatches"], self.sharding.pipeline_parallel_degree > 1, "without a pipeline"),
             (["project_name", "name", "group", "entity", "tags"], "wandb" in self.log.log_to, "without --log_to wandb"),
+            (["gradient_accumulation_steps"], not self.batches.total_batch_size, "with --total_batch_size"),
             (["dataset_weights"], len(self.data.dataset) > 1, "with one source"),
             (["low_memory"], False, "here: each rank always loads only its own slice"),
         ]

@@ -30,6 +30,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 import cloudpickle
 import torch
@@ -123,7 +124,8 @@ def warm_up() -> None:
     if device_type() == "cpu":
         with handling_stop_signals(signal.SIG_IGN):  # It inherits this, and so outlasts a signal to the whole job.
             forkserver.set_forkserver_preload(_PRELOAD)
-            forkserver.ensure_running()
+            with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1"):
+                forkserver.ensure_running()
 
 # %% ../nbs/0_basics/06_launcher.ipynb #05781f83
 @contextmanager

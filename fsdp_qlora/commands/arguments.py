@@ -78,7 +78,9 @@ def read_settings(config: Config, flags: dict[str, Any]) -> Settings:
         from fsdp_qlora.language.results import model_flags, open_result
 
         if not (result := open_result(adapter, given, flag="--adapter")).adapter_config:
-            raise UserError(f"--adapter {adapter} has no adapter_config.json. Pass a whole model as --model_name.")
+            raise UserError(
+                f"--adapter {adapter} has no adapter_config.json. Export it, and pass that as --model_name."
+            )
         given = model_flags(result, given, train_type="qlora") | {"adapter": adapter}
     elif model and not multimodal and ("://" in model or Path(model, ".metadata").exists()):
         raise UserError(

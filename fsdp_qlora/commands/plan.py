@@ -66,6 +66,7 @@ def plan(config: Config = None, **flags: Any) -> dict[str, Any]:
         choose_layout(settings.sharding, hardware.ranks, hardware.ranks_per_node).data_ranks
     )
     pinned: dict[str, Any] = {"world_size": hardware.ranks, "total_batch_size": total}
+    flags.pop("gradient_accumulation_steps", None)
     flags |= {"dataset_args": shareable(settings)["dataset_args"]} if "dataset_args" in flags else {}
     pinned |= {"model_name": "MODEL"} if Path(settings.model.model_name).expanduser().is_file() else {}
     command = None if changes is None else _command(config, flags | pinned | changes)

@@ -30,7 +30,7 @@ def _resolved(settings: Settings, data_ranks: int, default_lr: float, newest: Ch
     store = os.path.abspath(os.path.expanduser(store)) if store and "://" not in store else store
     return replace(
         settings,
-        batches=replace(batches, total_batch_size=total),
+        batches=replace(batches, total_batch_size=total, gradient_accumulation_steps=1),
         optimizer=replace(optimizer, lr=lr, blr=None),
         checkpoints=replace(settings.checkpoints, checkpoint_dir=store),
     )
@@ -63,6 +63,7 @@ class Opening:
 
 def open_run(settings: Settings, data_ranks: int, default_lr: float) -> Opening:
     "Resolve and check what every task's run has in common. `data_ranks` is how many ranks share a step's records."
+    _advise(settings)
     found = candidates(settings)
     newest = next((checkpoint for checkpoint in found if checkpoint.manifest), None)
     settings = _resolved(settings, data_ranks, default_lr, newest)
@@ -73,7 +74,6 @@ def open_run(settings: Settings, data_ranks: int, default_lr: float) -> Opening:
         if settings.checkpoints.checkpoint_dir:
             check_store(checkpoint_dir(settings))
     check_loggers(settings.log)
-    _advise(settings)
     return Opening(settings, folder, run_id, newest)
 
 
