@@ -302,7 +302,7 @@ def with_weights(plan: Blueprint, seed: int = 0) -> Blueprint:
         warn(f"the weights of {settings.model_name} are not those that the adapter was trained over.")
     return plan
 
-# %% ../../nbs/5_language/06_blueprint.ipynb #8d9e9953
+# %% ../../nbs/5_language/06_blueprint.ipynb #120c507e
 def sketch(plan: Blueprint) -> Blueprint:
     "The blueprint with stand-ins for its weights: enough to build the empty model before anything is downloaded."
     config, dtype = deepcopy(plan.config), getattr(plan.config, "dtype", None) or torch.float32
@@ -311,7 +311,7 @@ def sketch(plan: Blueprint) -> Blueprint:
     stand_ins: dict[str, Weight] = {name: InMemory(torch.empty(0), shape, dtype) for name, shape in shapes.items()}
     return replace(plan, config=config, checkpoint=stand_ins, sources=stand_ins)
 
-
+# %% ../../nbs/5_language/06_blueprint.ipynb #8d9e9953
 def check_length(config: PreTrainedConfig, longest: int) -> None:
     "Refuse records of `longest` tokens if the model would get them wrong."
     config = config.get_text_config()

@@ -137,7 +137,7 @@ def model_flags(result: Result, given: dict[str, Any], train_type: str = "lora")
         flags |= {"model_name": base, "model_revision": result.adapter_config.get("revision")}
     return flags | given | {"adapter": result.name}
 
-
+# %% ../../nbs/5_language/12_results.ipynb #5a6bdc2e
 def data_flags(result: Result, given: dict[str, Any], sources: bool) -> dict[str, Any]:
     "`given`, with the flags that read data as the run did and, if `sources`, with the run's held-out data."
     flags, names = dict(result.record.get("columns", {})), ["context_length", "train_on_prompt", "batch_size"]
