@@ -5,6 +5,8 @@ format:
   html:
     theme: cosmo
     toc: true
+    grid:
+      body-width: 1150px
     keep-md: true
   commonmark: default
 
