@@ -128,7 +128,8 @@ def check_identity(checkpoint: Checkpoint, identity: dict[str, Any]) -> None:
     ]:
         raise UserError(
             f"This is not the run that wrote {checkpoint.url}: {'; '.join(changes[:3])}. Put that back, "
-            "or start a new run from it with --adapter and a new --output_dir (after full training, export it)."
+            "or start a new run from it in a new --output_dir: pass adapters as --adapter, and a whole model as "
+            "--model_name (export a language model first)."
         )
 
 # %% ../../nbs/4_training/11_resuming.ipynb #403ee732
