@@ -116,6 +116,16 @@ def init_weights(model: Any, module: nn.Module) -> None:
     model._init_weights(module)
 
 
+def apply_gate(kind: Any, experts: nn.Module, gate_up: Tensor) -> Tensor:
+    "The gated activation of the class of experts `kind`, with the attributes of `experts`."
+    return kind._apply_gate(experts, gate_up)
+
+
+def apply_post_expert_norm(kind: Any, experts: nn.Module, outputs: Tensor, ids: Tensor) -> Tensor:
+    "Likewise, the norm that follows each expert. `ids` has the expert of each of `outputs`."
+    return kind._apply_post_expert_norm(experts, outputs, ids)
+
+
 def attention_implementation(config: Any) -> str | None:
     "The name of the attention function that a model with this configuration calls."
     return config._attn_implementation

@@ -37,38 +37,42 @@ website:
             contents: 02_ranks/*.ipynb
           - section: 03_quantizers/index.md
             contents: 03_quantizers/*.ipynb
-          - section: 04_model/index.md
-            contents: 04_model/*.ipynb
-          - section: 05_loading/index.md
-            contents: 05_loading/*.ipynb
-          - section: 06_sharding/index.md
-            contents: 06_sharding/*.ipynb
-          - section: 07_training/index.md
-            contents: 07_training/*.ipynb
-          - section: 08_data/index.md
-            contents: 08_data/*.ipynb
-          - section: 09_tokens/index.md
-            contents: 09_tokens/*.ipynb
-          - section: 10_monitoring/index.md
-            contents: 10_monitoring/*.ipynb
-          - section: 11_runs/index.md
-            contents: 11_runs/*.ipynb
-          - section: 12_building/index.md
-            contents: 12_building/*.ipynb
-          - section: 13_results/index.md
-            contents: 13_results/*.ipynb
-          - section: 14_planning/index.md
-            contents: 14_planning/*.ipynb
-          - section: 15_generation/index.md
-            contents: 15_generation/*.ipynb
-          - section: 16_language/index.md
-            contents: 16_language/*.ipynb
-          - section: 17_multimodal/index.md
-            contents: 17_multimodal/*.ipynb
-          - section: 18_commands/index.md
-            contents: 18_commands/*.ipynb
-          - section: 19_package/index.md
-            contents: 19_package/*.ipynb
+          - section: 04_families/index.md
+            contents: 04_families/*.ipynb
+          - section: 05_packing/index.md
+            contents: 05_packing/*.ipynb
+          - section: 06_model/index.md
+            contents: 06_model/*.ipynb
+          - section: 07_loading/index.md
+            contents: 07_loading/*.ipynb
+          - section: 08_sharding/index.md
+            contents: 08_sharding/*.ipynb
+          - section: 09_training/index.md
+            contents: 09_training/*.ipynb
+          - section: 10_data/index.md
+            contents: 10_data/*.ipynb
+          - section: 11_tokens/index.md
+            contents: 11_tokens/*.ipynb
+          - section: 12_monitoring/index.md
+            contents: 12_monitoring/*.ipynb
+          - section: 13_runs/index.md
+            contents: 13_runs/*.ipynb
+          - section: 14_building/index.md
+            contents: 14_building/*.ipynb
+          - section: 15_results/index.md
+            contents: 15_results/*.ipynb
+          - section: 16_planning/index.md
+            contents: 16_planning/*.ipynb
+          - section: 17_generation/index.md
+            contents: 17_generation/*.ipynb
+          - section: 18_language/index.md
+            contents: 18_language/*.ipynb
+          - section: 19_multimodal/index.md
+            contents: 19_multimodal/*.ipynb
+          - section: 20_commands/index.md
+            contents: 20_commands/*.ipynb
+          - section: 21_package/index.md
+            contents: 21_package/*.ipynb
       - section: Tests
         href: tests/index.md
         contents: tests/*.ipynb

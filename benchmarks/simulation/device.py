@@ -26,6 +26,7 @@ from torch.utils._python_dispatch import (
 )
 from torch.utils._pytree import tree_map_only
 
+from fsdp_qlora.planning.meta_tensors import grouped_result
 from simulation import streams
 from simulation.rules import Refused, check_collective, is_kernel, is_sync, tensors_in, written_by
 
@@ -107,8 +108,9 @@ class Device(TorchDispatchMode):
         name = operator._opname
         if name == "_local_scalar_dense":
             return torch.ones((), dtype=args[0].dtype).item()
-        if name == "bincount":  # The tokens of a mixture of experts, shared out evenly.
-            return (torch.arange(len(args[0])) % args[2]).bincount(minlength=args[2])
+        if name == "_grouped_mm" and args[0].dtype != torch.bfloat16:
+            self.on_sync(_place())  # There is no kernel, so torch loops over the groups.
+            operator = grouped_result
         if name == "copy_" and not args[0].is_cuda:
             return args[0]
         with self.fake:

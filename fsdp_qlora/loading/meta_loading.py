@@ -14,16 +14,11 @@ import torch
 from accelerate import init_empty_weights
 from torch import Tensor, nn
 from tqdm import tqdm
-from transformers import (
-    MODEL_FOR_CAUSAL_LM_MAPPING,
-    AutoModelForCausalLM,
-    PreTrainedConfig,
-    PreTrainedModel,
-)
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from fsdp_qlora.collectives import local, local_slices
 from fsdp_qlora.devices import current_device
-from fsdp_qlora.errors import UserError
+from fsdp_qlora.families.towers import auto_class, naming_missing_packages
 from fsdp_qlora.loading.configs import is_prequantized
 from fsdp_qlora.loading.weight_files import Weight
 from fsdp_qlora.model.experts import stack_experts
@@ -37,17 +32,9 @@ def build_skeleton(
     config: PreTrainedConfig, dtype: torch.dtype, trust_remote_code: bool = False
 ) -> PreTrainedModel:
     "The model that `config` describes, with real buffers and its parameters on `meta`."
-    remote = trust_remote_code and "AutoModelForCausalLM" in getattr(config, "auto_map", {})
-    causal = remote or type(config) in MODEL_FOR_CAUSAL_LM_MAPPING
-    if not causal or config.is_encoder_decoder:
-        raise UserError(
-            f"{config.model_type} is not a causal language model, "
-            "which is the kind that can be trained."
-        )
-    with init_empty_weights(include_buffers=False):
-        model = AutoModelForCausalLM.from_config(
-            deepcopy(config), dtype=dtype, trust_remote_code=trust_remote_code
-        )
+    auto = auto_class(config, trust_remote_code)
+    with init_empty_weights(include_buffers=False), naming_missing_packages(config):
+        model = auto.from_config(deepcopy(config), dtype=dtype, trust_remote_code=trust_remote_code)
     model.tie_weights()  # Moving to `meta` made a new parameter of each name.
     stack_experts(model)
     return model
@@ -116,7 +103,7 @@ def read_pieces(
         yield slice(piece.start - rows.start, piece.stop - rows.start), values
 
 # %% ../../nbs/course/08_meta_loading.ipynb #f6f53092
-def _checksum(values: Tensor, first_row: int) -> int:
+def row_checksum(values: Tensor, first_row: int) -> int:
     "A sum over rows, so that it does not matter which rank adds which."
     bits = values.float().contiguous().view(torch.int32)
     row_sums = bits.reshape(len(values), -1).sum(1).cpu()
@@ -130,7 +117,7 @@ def _fill_quantized(layer: QuantizedLinear, source: Weight) -> tuple[str, int]:
     checksum = 0
     for rows, values in read_pieces(source, slices, layer.transposed):
         values = values.to(current_device())
-        checksum += _checksum(values, slices[0].start + rows.start)
+        checksum += row_checksum(values, slices[0].start + rows.start)
         for name, part in layer.quantize_rows(values).items():
             local(parts[name])[rows] = part
     return repr(slices), checksum
@@ -144,7 +131,7 @@ def _fill_plain(tensor: Tensor, source: Weight) -> tuple[str, int]:
     checksum = 0
     for rows, values in read_pieces(source, slices, transposed=False):
         local(tensor)[rows] = values
-        checksum += _checksum(values, slices[0].start + rows.start)
+        checksum += row_checksum(values, slices[0].start + rows.start)
     return repr(slices), checksum
 
 # %% ../../nbs/course/08_meta_loading.ipynb #d1c5aa11

@@ -84,6 +84,12 @@ class ShardingSettings(Section):
         Role.LOCAL,
         Command.EVAL,
     )
+    use_embedding_cpu_offload: bool = setting(
+        False,
+        "Keep a frozen embedding in host memory, and send only the rows that are looked up",
+        Role.FREE | Role.LANGUAGE,
+        Command.EVAL,
+    )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "sharding_group_size", "checkpoint_every_n_blocks", "microbatches")

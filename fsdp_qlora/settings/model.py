@@ -160,16 +160,20 @@ class LoraSettings(Section, roles=Role.LANGUAGE):
         "Continue training this PEFT LoRA adapter: an earlier run, a folder or a Hub name",
         Role.IMPLIED | Role.PATH | Role.ABSOLUTE,
     )
+    lora_expert_rank: int | None = setting(
+        None, "The rank of each expert's adapters, or 0 for none. Default: lora_rank", Role.IMPLIED
+    )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "lora_rank")
+        at_least(self, 0, "lora_expert_rank")
         fraction(self, "lora_dropout")
         above_zero(self, "lora_alpha")
 
     def unread(self) -> Unread:
         if self.adapter:
             shape = ["lora_rank", "lora_alpha", "lora_target_modules", "use_rslora"]
-            yield shape, "with --adapter, which has its own"
+            yield [*shape, "lora_expert_rank"], "with --adapter, which has its own"
 
 # %% ../../nbs/01_settings/03_model.ipynb #30816108
 @dataclass(frozen=True)
