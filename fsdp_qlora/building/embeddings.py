@@ -13,12 +13,15 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from fsdp_qlora.errors import UserError
 from fsdp_qlora.loading.weight_files import Weight
 
 # %% ../../nbs/14_building/02_embeddings.ipynb #e73e7184
 def embedding_names(model: PreTrainedModel) -> tuple[str, str]:
     "The names of the embedding and of the head."
     names = {module: name for name, module in model.named_modules()}
+    if model.get_output_embeddings() not in names:
+        raise UserError(f"{model.config.model_type} is not supported: it does not name its head.")
     return names[model.get_input_embeddings()], names[model.get_output_embeddings()]
 
 

@@ -20,7 +20,7 @@ from fsdp_qlora.model.experts import ROUTERS_STAY, expert_layers, routers
 from fsdp_qlora.model.linear import is_linear
 from fsdp_qlora.model.lora import AdapterShape
 from fsdp_qlora.model.targets import choose_targets, matching
-from fsdp_qlora.settings.model import LoraSettings, ModelSettings, ReloraSettings
+from fsdp_qlora.settings.model import LoraSettings, ReloraSettings
 from fsdp_qlora.sharding.wrap_policies import find_blocks
 
 # %% ../../nbs/14_building/08_tuning.ipynb #f353dedb

@@ -67,7 +67,7 @@ def _pinned(
 def _shape_file(name: str) -> Path | None:
     path = Path(name).expanduser()
     if not path.exists():
-        stem = name.rpartition("/")[2].lower().removesuffix("-hf")
+        stem = name.rpartition("/")[2].lower().removesuffix("-hf").removesuffix("-instruct")
         path = Path(str(files("fsdp_qlora")), "samples", "shapes", f"{stem}.json")
     return path if path.is_file() else None
 

@@ -98,11 +98,16 @@ def check_head(model: PreTrainedModel, transform: LogitTransform) -> None:
     known = torch.linspace(-40, 40, 8)
     bias = 0.0 if getattr(head, "bias", None) is None else 1.0
     logits = _around_head(model, known, bias)
-    if type(head) is not nn.Linear or not logits.allclose(transform(known + bias), rtol=1e-4):
-        raise UserError(
-            f"{model.config.model_type} is not supported: "
-            "its logits are more than its head's output."
-        )
+    if type(head) is not nn.Linear:
+        cause = f"Its head is a {type(head).__name__}, not a linear layer"
+    elif not logits.allclose(transform(known + bias), rtol=1e-4):
+        cause = "It has more layers before its head, or does more after it than scale and cap"
+    else:
+        return
+    raise UserError(
+        f"{model.config.model_type} is not supported: "
+        f"its logits are more than its head's output. {cause}."
+    )
 
 # %% ../../nbs/06_model/12_probing.ipynb #b026214d
 def _differ(ours: Tensor, theirs: Tensor) -> bool:

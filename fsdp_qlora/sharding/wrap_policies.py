@@ -26,10 +26,17 @@ from ..errors import UserError
 from ..ranks.layout import layout_of
 from ..settings.hardware import ShardingSettings
 
+
+def _listed_classes(model: nn.Module) -> set[str]:
+    "For an older model that names none: the classes in its largest list of modules."
+    lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
+    largest = max(lists, key=lambda modules: len(list(modules.parameters())), default=())
+    return {type(module).__name__ for module in largest if list(module.children())}
+
 # %% ../../nbs/course/06_wrap_policies.ipynb #ce227419
 def find_blocks(model: nn.Module) -> dict[str, nn.Module]:
     "The outermost modules that a transformers model says must not be split, by name."
-    classes = block_class_names(model)
+    classes = block_class_names(model) or _listed_classes(model)
     blocks: dict[str, nn.Module] = {}
     for name, module in model.named_modules():
         inside_a_block = any(name.startswith(f"{outer}.") for outer in blocks)
