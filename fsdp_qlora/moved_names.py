@@ -146,7 +146,8 @@ language.task
 language.tokenizer
     building.tokenizer: read_tokenizer end_of_turn stop_ids Vocabulary load_vocabulary
 model.attention
-    packing.attention: PACKED_FAMILIES Packing packed_attention choose_attention hidden_states
+    packing.records: Packing
+    packing.attention: PACKED_FAMILIES packed_attention choose_attention hidden_states
 model.extra_training
     model.trainable_rows: train_token_rows train_in_full
 model.initialization

@@ -20,7 +20,8 @@ from torch import Tensor, nn
 
 from fsdp_qlora.compiling import BUILT, FALLBACKS
 from fsdp_qlora.devices import current_device, device_type
-from fsdp_qlora.packing.attention import Packing, packed_attention
+from fsdp_qlora.packing.attention import packed_attention
+from fsdp_qlora.packing.records import Packing
 from fsdp_qlora.quantizers.hqq import HQQ
 from fsdp_qlora.quantizers.nf4 import NF4
 

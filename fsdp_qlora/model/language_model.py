@@ -16,7 +16,8 @@ from transformers import PreTrainedModel
 
 from fsdp_qlora.model.head import LossHead
 from fsdp_qlora.model.probing import LogitTransform, check_head
-from fsdp_qlora.packing.attention import Packing, choose_attention, hidden_states
+from fsdp_qlora.packing.attention import choose_attention, hidden_states
+from fsdp_qlora.packing.records import Packing
 
 # %% ../../nbs/06_model/14_language_model.ipynb #8a50a77e
 Grouping = dict[str, Any]  # Which sequence and which example each target belongs to.
