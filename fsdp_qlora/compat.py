@@ -33,6 +33,7 @@ TorchDispatchMode = _python_dispatch.TorchDispatchMode
 
 # %% ../nbs/00_basics/03_compat.ipynb #d8974ad8
 flash_attention_forward = torch.ops.aten._flash_attention_forward.default
+flash_attention_backward = torch.ops.aten._flash_attention_backward.default
 
 # %% ../nbs/00_basics/03_compat.ipynb #bdd10e36
 def local_shape_and_offset(tensor: DTensor) -> tuple[Sequence[int], Sequence[int]]:

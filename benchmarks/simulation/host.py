@@ -63,7 +63,7 @@ def _cuda_branches() -> Iterator[None]:
     with (
         patch.object(Tensor, "is_cuda", property(lambda _: True)),
         patch.object(Tensor, "is_cpu", property(lambda _: False)),
-        patch("fsdp_qlora.packing.attention.has_fast_bf16", lambda: True),
+        patch("fsdp_qlora.packing.flash.has_fast_bf16", lambda: True),
         patch(
             "torch.nn.functional.rms_norm", lambda *arguments: torch._fused_rms_norm(*arguments)[0]
         ),

@@ -16,8 +16,9 @@ from torch import Tensor, nn
 from ..compiling import Compiled
 from ..families.table import FAMILIES, is_stock
 from .lora import project
-from ..packing.attention import Variant, attend_within_records
+from ..packing.attention import attend_within_records
 from ..packing.records import Packing, refuse_unknown
+from ..packing.tiles import Variant
 
 # %% ../../nbs/06_model/09_fusing.ipynb #bed0eecc
 class _RMSNorm(torch.autograd.Function):

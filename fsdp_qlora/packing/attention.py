@@ -6,7 +6,6 @@
 __all__ = ['PACKED_FAMILIES', 'packed_attention', 'choose_attention', 'hidden_states']
 
 # %% ../../nbs/05_packing/04_attention.ipynb #0b243d00
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -16,83 +15,13 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface, PreTrainedModel
 
-from ..compat import attention_implementation, flash_attention_forward
-from ..devices import device_type, has_fast_bf16
+from ..compat import attention_implementation
 from ..errors import UserError
 from ..families.table import FAMILIES, family_of, is_stock
+from .flash import flash, flash_fits
 from .records import Packing, refuse_unknown
 from .state import keep_states_apart
-
-# %% ../../nbs/05_packing/04_attention.ipynb #2ca4911d
-@dataclass(frozen=True)
-class Variant:
-    "What a model asks of attention."
-
-    scale: float
-    dropout: float = 0.0
-    window: int | None = None
-    softcap: float | None = None
-    sinks: Tensor | None = None
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tensor:
-    "Causal attention within records of one length, as `[records, heads, tokens, head size]`."
-    length = query.shape[2]
-    window = min(variant.window or length, length)
-    fused = variant.softcap is None and variant.sinks is None
-    if fused and window == length:
-        return F.scaled_dot_product_attention(
-            query, key, value, dropout_p=variant.dropout, is_causal=True, scale=variant.scale
-        )
-    square = torch.ones(length, length, dtype=torch.bool, device=query.device)
-    visible = square.tril().triu(1 - window)
-    if fused:
-        return F.scaled_dot_product_attention(
-            query, key, value, visible, dropout_p=variant.dropout, scale=variant.scale
-        )
-
-    scores = (query @ key.mT).float() * variant.scale
-    if variant.softcap is not None:
-        scores = torch.tanh(scores / variant.softcap) * variant.softcap
-    scores = scores.masked_fill(~visible, -torch.inf)
-    if variant.sinks is not None:
-        sinks = variant.sinks.float().view(1, -1, 1, 1).expand(len(query), -1, length, 1)
-        scores = torch.cat([scores, sinks], -1)
-    probabilities = scores.softmax(-1)[..., :length].to(value.dtype)
-    return F.dropout(probabilities, variant.dropout) @ value
-
-# %% ../../nbs/05_packing/04_attention.ipynb #117f89e7
-def _flash_fits(query: Tensor, variant: Variant) -> bool:
-    plain = variant.softcap is None and variant.sinks is None and not variant.dropout
-    head_size = query.shape[-1]
-    known_size = head_size % 8 == 0 and (head_size <= 192 or head_size == 256)
-    if not plain or not known_size or query.dtype == torch.float32 or query.is_cpu:
-        return False
-    # With no GPU here, a tensor that is not the CPU's is the planner's stand-in for a modern one.
-    return has_fast_bf16() or device_type() == "cpu"
-
-
-def _flash(query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: Variant) -> Tensor:
-    longest = max(packing.lengths)
-    behind = -1
-    if variant.window and variant.window < longest:
-        behind = variant.window - 1  # A window counts the token itself.
-    output, *_ = flash_attention_forward(
-        query.contiguous(),
-        key.contiguous(),
-        value.contiguous(),
-        cum_seq_q=packing.boundaries,
-        cum_seq_k=packing.boundaries,
-        max_q=longest,
-        max_k=longest,
-        dropout_p=0.0,
-        is_causal=behind == -1,  # With a window, it is the 0 on the right that hides later tokens.
-        return_debug_mask=False,
-        scale=variant.scale,
-        window_size_left=behind,
-        window_size_right=0,
-    )
-    return output
+from .tiles import Variant, attend
 
 # %% ../../nbs/05_packing/04_attention.ipynb #ace18e2f
 def _record_by_record(
@@ -109,7 +38,7 @@ def _record_by_record(
     outputs = []
     for run, tensors in zip(runs, pieces, strict=True):
         queries, keys, values = (tensor.unflatten(0, run).transpose(1, 2) for tensor in tensors)
-        outputs.append(_attend(queries, keys, values, variant).transpose(1, 2).flatten(0, 1))
+        outputs.append(attend(queries, keys, values, variant).transpose(1, 2).flatten(0, 1))
     return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
 
 # %% ../../nbs/05_packing/04_attention.ipynb #c1ee1445
@@ -118,9 +47,17 @@ def attend_within_records(
     query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: Variant
 ) -> Tensor:
     "Causal attention within each record of a packed row, as `[tokens, heads, head size]`."
+    value_size = value.shape[-1]
+    if value_size != key.shape[-1]:
+        size = max(value_size, key.shape[-1])
+        query, key, value = (
+            F.pad(heads, (0, size - heads.shape[-1])) if heads.shape[-1] < size else heads
+            for heads in (query, key, value)
+        )
+        return attend_within_records(query, key, value, packing, variant)[..., :value_size]
     # FlashAttention takes a row of single tokens for decoding, and rearranges their heads.
-    if _flash_fits(query, variant) and max(packing.lengths) > 1:
-        return _flash(query, key, value, packing, variant)
+    if flash_fits(query, variant) and max(packing.lengths) > 1:
+        return flash(query, key, value, packing, variant)
     return _record_by_record(query, key, value, packing, variant)
 
 # %% ../../nbs/05_packing/04_attention.ipynb #086b0b34
@@ -157,6 +94,14 @@ AttentionInterface.register("packed", packed_attention)
 PACKED_FAMILIES = tuple(name for name, family in FAMILIES.items() if family.packs)
 
 
+def _set_for_text(model: PreTrainedModel, implementation: str) -> None:
+    "Switch the decoder's attention, and leave that of any towers alone."
+    config = model.config
+    text = config.get_text_config()
+    parts = [name for name in config.sub_configs if getattr(config, name) is text]
+    model.set_attn_implementation(dict.fromkeys(["", *parts], implementation))
+
+
 def choose_attention(model: PreTrainedModel, pack: bool = True) -> bool:
     "Switch `model` to packed attention if that is wanted and safe, and return whether it is."
     config = model.config.get_text_config()
@@ -170,11 +115,11 @@ def choose_attention(model: PreTrainedModel, pack: bool = True) -> bool:
     packed = pack and is_stock(model) and family_of(model.config).packs
     if packed:
         keep_states_apart(model)
-        model.set_attn_implementation("packed")
+        _set_for_text(model, "packed")
     elif getattr(config, "attn_logit_softcapping", None):
         model.set_attn_implementation("eager")  # The stock fused attention has no softcap.
     elif attention_implementation(config) == "packed":
-        model.set_attn_implementation(model.get_correct_attn_implementation(None))
+        _set_for_text(model, model.get_correct_attn_implementation(None))
     return packed
 
 # %% ../../nbs/05_packing/04_attention.ipynb #5ba475bb
@@ -184,7 +129,7 @@ def hidden_states(model: PreTrainedModel, inputs: Tensor, lengths: list[int]) ->
     kind = "inputs_embeds" if inputs.is_floating_point() else "input_ids"
     positions = torch.cat([torch.arange(length) for length in lengths])
     positions = positions.to(inputs.device, non_blocking=True)
-    if attention_implementation(model.config) == "packed":
+    if attention_implementation(model.config.get_text_config()) == "packed":
         packing = Packing.of(lengths, inputs.device)
         outputs = decoder(
             **{kind: inputs[None]}, position_ids=positions[None], use_cache=False, packing=packing

@@ -117,15 +117,15 @@ class MetaMeter(Meter):
 # %% ../../nbs/16_planning/03_meta_tensors.ipynb #69efff55
 class _FusedKernel(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, keeps_result: bool, *inputs: Any) -> Tensor:
-        result = torch.empty_like(inputs[0])
+    def forward(ctx: Any, like: Tensor, keeps_result: bool, *inputs: Any) -> Tensor:
+        result = torch.empty_like(like)
         ctx.save_for_backward(result if keeps_result else None, *inputs)
         return result
 
     @staticmethod
     def backward(ctx: Any, _: Tensor) -> tuple[Tensor | None, ...]:
-        saved = zip(ctx.saved_tensors, ctx.needs_input_grad, strict=True)
-        return tuple(torch.empty_like(tensor) if needed else None for tensor, needed in saved)
+        saved = zip(ctx.saved_tensors, ctx.needs_input_grad[1:], strict=True)
+        return None, *(torch.empty_like(tensor) if needed else None for tensor, needed in saved)
 
 
 def _attention(
@@ -138,16 +138,19 @@ def _attention(
     is_causal: bool = False,
     **options: Any,
 ) -> Tensor:
-    if value.shape[-1] != query.shape[-1] or (dropout_p and not on_gpu):  # There is no kernel.
+    if not on_gpu and (dropout_p or value.shape[-1] != query.shape[-1]):  # There is no kernel.
         return F.scaled_dot_product_attention(
             query, key, value, attn_mask, dropout_p, is_causal, **options
         )
     bias = None if attn_mask is None else attn_mask.to(query.dtype)
-    return _FusedKernel.apply(True, query, key, value, bias)
+    like = query.detach()[..., :1].expand(*query.shape[:-1], value.shape[-1])
+    if value.shape[-1] == query.shape[-1]:
+        like = query.detach()  # The kernel lays its result out as the queries are.
+    return _FusedKernel.apply(like, True, query, key, value, bias)
 
 
 def _rms_norm(inputs: Tensor, shape: Any, weight: Tensor | None = None, eps: Any = None) -> Tensor:
-    return _FusedKernel.apply(False, inputs, weight)
+    return _FusedKernel.apply(inputs.detach(), False, inputs, weight)
 
 
 def _dropout(
