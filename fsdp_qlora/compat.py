@@ -35,6 +35,10 @@ TorchDispatchMode = _python_dispatch.TorchDispatchMode
 flash_attention_forward = torch.ops.aten._flash_attention_forward.default
 flash_attention_backward = torch.ops.aten._flash_attention_backward.default
 
+# %% ../nbs/00_basics/03_compat.ipynb #9426a204
+grouped_mm_operator = torch.ops.aten._grouped_mm.default
+to_copy_operator = torch.ops.aten._to_copy.default
+
 # %% ../nbs/00_basics/03_compat.ipynb #bdd10e36
 def local_shape_and_offset(tensor: DTensor) -> tuple[Sequence[int], Sequence[int]]:
     "The shape of this rank's piece of `tensor`, and where it starts along each dimension."

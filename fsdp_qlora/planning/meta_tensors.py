@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 from torch.overrides import TorchFunctionMode
 
-from fsdp_qlora.compat import tree_map_only
+from fsdp_qlora.compat import grouped_mm_operator, tree_map_only
 from fsdp_qlora.planning.meter import Meter
 
 # %% ../../nbs/16_planning/03_meta_tensors.ipynb #705e12e6
@@ -50,7 +50,7 @@ def grouped_result(left: Tensor, right: Tensor, ends: Tensor) -> Tensor:
 
 
 ANSWERS: dict[Any, Callable[..., Any]] = {
-    aten._grouped_mm.default: grouped_result,
+    grouped_mm_operator: grouped_result,
     aten.bincount.default: _even_counts,
     aten.nonzero.default: _every_place,
     aten.index.Tensor: _index,
