@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from fsdp_qlora.compat import TorchDispatchMode
+from fsdp_qlora.compat import TorchDispatchMode, grouped_mm_operator, to_copy_operator
 from fsdp_qlora.model.experts import expert_layers
 from fsdp_qlora.model.linear import is_linear
 
@@ -50,13 +50,13 @@ class _Cheaply(TorchDispatchMode):
     ) -> Any:
         if operator is aten.embedding.default:
             return args[0][args[1]].contiguous()
-        if operator is aten._grouped_mm.default:
+        if operator is grouped_mm_operator:
             return _few_terms(args[0], args[1][0])
         if operator in (aten.mm.default, aten.bmm.default) and _is_large_stand_in(args[1]):
             return _few_terms(*args)
         if operator is aten.addmm.default and _is_large_stand_in(args[2]):
             return args[0] + _few_terms(*args[1:])
-        if torch.Tag.pointwise in operator.tags or operator is aten._to_copy.default:
+        if torch.Tag.pointwise in operator.tags or operator is to_copy_operator:
             shapes = [value.shape for value in args if isinstance(value, Tensor)]
             if torch.broadcast_shapes(*shapes).numel() > 2**26:
                 raise MemoryError("This is too much work for a probe.")

@@ -153,9 +153,10 @@ def keep_stage(model: PreTrainedModel, spans: list[range], stage: int) -> list[s
     holes: dict[nn.Module, nn.Module] = {}
     for number, block in enumerate(_decoder_blocks(model)):
         if number not in spans[stage]:
-            holes[block] = hole = _NoBlock(block, in_tuple)
+            gap = _NoBlock(block, in_tuple)
+            holes[block] = gap
             if number == spans[stage].start - 1:
-                model.get_decoder().register_forward_pre_hook(hole.receive, with_kwargs=True)
+                model.get_decoder().register_forward_pre_hook(gap.receive, with_kwargs=True)
     holes |= _holes_at_the_ends(model, is_first=stage == 0, is_last=stage == len(spans) - 1)
     names = {module: name for name, module in model.named_modules()}
     for module, hole in holes.items():
