@@ -8,10 +8,10 @@ from typing import Any
 from unittest import SkipTest
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.modules.module import register_module_forward_hook
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from torch.utils._pytree import tree_leaves
+from torch.utils._python_dispatch import _get_current_dispatch_mode
 
 from fsdp_qlora import Run, launch
 from fsdp_qlora.commands.arguments import read_settings
@@ -93,8 +93,8 @@ def noting_dtypes() -> Iterator[dict[str, set[Any]]]:
     }
 
     def after_module(module: nn.Module, inputs: Any, output: Any) -> None:
-        if any(tensor.is_meta for tensor in tree_leaves(output) if isinstance(tensor, Tensor)):
-            return  # The planner's pass, which comes before the run.
+        if _get_current_dispatch_mode():
+            return  # The probe's pass or the planner's, which come before the run.
         kind = type(module).__name__
         if kind.endswith(("DecoderLayer", "RMSNorm", "QuantizedLinear", "LoraLinear")):
             seen["activations"].add(output.dtype)

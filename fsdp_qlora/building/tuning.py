@@ -13,7 +13,7 @@ from transformers import PreTrainedModel
 from fsdp_qlora.building.embeddings import embedding_names, has_tied_head
 from fsdp_qlora.building.model_spec import ModelSpec, Tuning
 from fsdp_qlora.errors import UserError, warn
-from fsdp_qlora.families.towers import idle_modules
+from fsdp_qlora.families.towers import idle_modules, official_name
 from fsdp_qlora.loading.configs import is_prequantized
 from fsdp_qlora.loading.meta_loading import within
 from fsdp_qlora.model.experts import ROUTERS_STAY, expert_layers, routers
@@ -42,7 +42,7 @@ def frozen_modules(model: PreTrainedModel, count: int) -> tuple[str, ...]:
 # %% ../../nbs/14_building/08_tuning.ipynb #329da93d
 def _modules_called(target: str, model: PreTrainedModel, frozen: tuple[str, ...]) -> list[str]:
     names = [name for name, module in model.named_modules() if name and list(module.parameters())]
-    found = matching(names, target)
+    found = matching(names, target) or matching(names, official_name(target))
     if any(within(router, found) for router in routers(model)):
         raise UserError(f"--modules_to_save {target} holds a router, and {ROUTERS_STAY}.")
     if any("experts" in name.split(".") for name in found):
