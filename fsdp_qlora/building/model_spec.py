@@ -23,6 +23,7 @@ from fsdp_qlora.loading.meta_loading import build_skeleton
 from fsdp_qlora.loading.weight_files import Weight
 from fsdp_qlora.model.lora import AdapterShape
 from fsdp_qlora.model.precision import Precision
+from fsdp_qlora.quantizers.formats import Format
 from fsdp_qlora.settings.model import ModelSettings
 
 # %% ../../nbs/14_building/03_model_spec.ipynb #920984e5
@@ -60,10 +61,11 @@ def _wrong_state(given: SpecState, wanted: tuple[SpecState, ...]) -> ValueError:
 
 @dataclass(frozen=True, eq=False)
 class Placeholder(Weight):
-    "The shape and dtype of a weight that has not been fetched."
+    "The shape, dtype and format of a weight that has not been fetched."
 
     shape: tuple[int, ...]
     dtype: torch.dtype | None
+    format: Format | None = None
 
     def read(self, slices: tuple[slice, ...] = ()) -> Tensor:
         raise _wrong_state("placeholders", ("weights",))

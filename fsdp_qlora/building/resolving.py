@@ -24,6 +24,7 @@ from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.families.table import family_of
 from fsdp_qlora.families.towers import towers
 from fsdp_qlora.loading.configs import is_prequantized
+from fsdp_qlora.loading.declared import declared_rules
 from fsdp_qlora.loading.meta_loading import build_skeleton, within
 from fsdp_qlora.model.experts import ROUTERS_STAY, routers
 from fsdp_qlora.model.language_model import LanguageModel
@@ -39,7 +40,7 @@ def _check_train_type(
     if is_prequantized(config) and not as_it_is:
         raise UserError(
             f"{settings.model_name} is already in four bits, so it can only be trained as it is, "
-            "with --train_type qlora or bnb_dora and no --use_double_quant. "
+            "with --train_type qlora, lora or bnb_dora and no --use_double_quant. "
             "For anything else, pass the 16-bit model."
         )
     if lora.adapter and not settings.adapted:
@@ -104,9 +105,15 @@ def _for_training(
             warn(f"the routers stay frozen: {ROUTERS_STAY}.")
         return spec
     spec = replace(spec, tuning=choose_tuning(model, spec, lora))
-    if relora.relora or relora.relora_start or settings.model_config:
-        return replace(spec, tuning=merged_tuning(model, spec, relora), merged=True)
-    return spec
+    if not (relora.relora or relora.relora_start or settings.model_config):
+        return spec
+    tuning = merged_tuning(model, spec, relora)
+    if declared_rules(spec.config) and not settings.quantization:
+        raise UserError(
+            "--relora and --relora_start cannot merge adapters into FP8, which --train_type lora "
+            "keeps. Use --train_type qlora or hqq_lora."
+        )
+    return replace(spec, tuning=tuning, merged=True)
 
 # %% ../../nbs/14_building/09_resolving.ipynb #b28ecf4d
 def _revision(settings: ModelSettings, folder: Path) -> str | None:

@@ -18,6 +18,7 @@ from fsdp_qlora.errors import warn
 from fsdp_qlora.families.towers import has_text_only_class, leave_out
 from fsdp_qlora.loading.checkpoint_keys import Untouched, sort_weights
 from fsdp_qlora.loading.configs import read_config
+from fsdp_qlora.loading.declared import declared_formats, is_bitsandbytes
 from fsdp_qlora.loading.initialization import random_weights
 from fsdp_qlora.loading.meta_loading import build_skeleton, within
 from fsdp_qlora.loading.other_files import other_files, read_files
@@ -116,7 +117,8 @@ def with_weights(spec: ModelSpec, seed: int = 0, to_merge: bool = False) -> Mode
 def with_placeholder_weights(spec: ModelSpec) -> ModelSpec:
     "The spec with shapes for weights: enough to build the empty model before any download."
     config = deepcopy(spec.config)
-    vars(config).pop("quantization_config", None)
+    if is_bitsandbytes(config):  # Its layers are sized as if we quantized them.
+        vars(config).pop("quantization_config", None)
     dtype = getattr(config, "dtype", None) or torch.float32
     model = spec.skeleton(torch.float32)
     leave_out(model, spec.towers)
@@ -124,4 +126,6 @@ def with_placeholder_weights(spec: ModelSpec) -> ModelSpec:
     placeholders: dict[str, Weight] = {
         name: Placeholder(tuple(tensor.shape), dtype) for name, tensor in tensors.items()
     }
+    for name, format in declared_formats(model).items():
+        placeholders[name] = Placeholder(placeholders[name].shape, torch.bfloat16, format)
     return replace(spec, config=config, checkpoint=placeholders, sources=placeholders)

@@ -7,7 +7,8 @@ __all__ = []
 
 # %% ../../nbs/07_loading/03_checkpoint_keys.ipynb #6727fe1f
 import math
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,10 +25,21 @@ from transformers.core_model_loading import (
 from transformers.pytorch_utils import Conv1D
 
 from fsdp_qlora.errors import UserError, warn
+from fsdp_qlora.loading.declared import declared_rules
+from fsdp_qlora.loading.encoded import Encoded, gather_encoded, without_activation_scales
 from fsdp_qlora.loading.four_bit import FourBit, gather_four_bit
 from fsdp_qlora.loading.weight_files import Weight, list_tensors
+from fsdp_qlora.quantizers.formats import Format
+from fsdp_qlora.quantizers.parts import Parts
 
 # %% ../../nbs/07_loading/03_checkpoint_keys.ipynb #93e480d7
+def _spans(size: int, start: int, stop: int) -> Iterator[tuple[int, slice]]:
+    "Which matrices of `size` rows hold the rows from `start` to `stop`, and where in each."
+    for number in range(start // size, math.ceil(stop / size)):
+        offset = number * size
+        yield number, slice(max(start - offset, 0), min(stop - offset, size))
+
+
 @dataclass(frozen=True, eq=False)
 class Stacked(Weight):
     "The rows of several matrices of one size, end to end."
@@ -36,15 +48,16 @@ class Stacked(Weight):
     shape: tuple[int, ...]
     dtype: torch.dtype | None
     levels: str | None
+    format: Format | None = None
 
     def rows(self, start: int, stop: int) -> Tensor:
-        size = self.shape[0] // len(self.parts)
-        pieces = []
-        for number in range(start // size, math.ceil(stop / size)):
-            offset = number * size
-            wanted = slice(max(start - offset, 0), min(stop - offset, size))
-            pieces.append(self.parts[number].read((wanted,)))
-        return torch.cat(pieces)
+        spans = _spans(self.shape[0] // len(self.parts), start, stop)
+        return torch.cat([self.parts[number].read((rows,)) for number, rows in spans])
+
+    def stored_rows(self, start: int, stop: int) -> Parts:
+        spans = _spans(self.shape[0] // len(self.parts), start, stop)
+        pieces = [self.parts[number].stored_rows(rows.start, rows.stop) for number, rows in spans]
+        return {name: torch.cat([piece[name] for piece in pieces]) for name in pieces[0]}
 
     def stored_as(self, tensor: Tensor) -> dict[str, Tensor]:
         stored: dict[str, Tensor] = {}
@@ -52,7 +65,10 @@ class Stacked(Weight):
             stored |= part.stored_as(piece.clone())
         return stored
 
+    def mapped(self) -> dict[str, Weight]:
+        return {key: weight for part in self.parts for key, weight in part.mapped().items()}
 
+# %% ../../nbs/07_loading/03_checkpoint_keys.ipynb #862b38c7
 @dataclass(frozen=True, eq=False)
 class Flattened(Weight):
     "A `[matrices, rows, columns]` tensor as one matrix. If `transposed`, its columns come first."
@@ -61,31 +77,45 @@ class Flattened(Weight):
     shape: tuple[int, ...]
     dtype: torch.dtype | None
     transposed: bool = False
+    format: Format | None = None  # The source's, if the rows that it stores are ours.
 
     def rows(self, start: int, stop: int) -> Tensor:
-        size = self.shape[0] // self.source.shape[0]
-        first = start // size
-        matrices = self.source.read((slice(first, math.ceil(stop / size)),))
-        if self.transposed:
-            matrices = matrices.mT
-        offset = first * size
-        return matrices.flatten(0, 1)[start - offset : stop - offset]
+        if self.format and isinstance(self.source, Encoded):
+            return self.source.decode(start, stop)
+        pieces = []
+        for number, rows in _spans(self.shape[0] // self.source.shape[0], start, stop):
+            matrix = slice(number, number + 1)
+            if self.transposed:
+                pieces.append(self.source.read((matrix, slice(None), rows))[0].T)
+            else:
+                pieces.append(self.source.read((matrix, rows))[0])
+        return torch.cat(pieces)
+
+    def stored_rows(self, start: int, stop: int) -> Parts:
+        return self.source.stored_rows(start, stop)
 
     def stored_as(self, tensor: Tensor) -> dict[str, Tensor]:
         matrices = tensor.unflatten(0, (self.source.shape[0], -1))
         return self.source.stored_as(matrices.mT if self.transposed else matrices)
 
+    def mapped(self) -> dict[str, Weight]:
+        return self.source.mapped()
 
+# %% ../../nbs/07_loading/03_checkpoint_keys.ipynb #b386402a
 def _stack(parts: list[Weight], transposed: bool) -> Weight:
     first = parts[0]
     if len(first.shape) == 3:
         count, *matrix = first.shape
         rows, columns = reversed(matrix) if transposed else matrix
-        return Flattened(first, (count * rows, columns), first.dtype, transposed)
+        by_rows = isinstance(first, Encoded) and first.transposed == transposed
+        format = first.format if by_rows else None
+        return Flattened(first, (count * rows, columns), first.dtype, transposed, format)
     # An odd part is left out, so that the stack has the wrong shape and is refused.
     alike = [part for part in parts if part.shape == first.shape and part.levels == first.levels]
     shape = (len(alike) * first.shape[0], *first.shape[1:])
-    return Stacked(tuple(alike), shape=shape, dtype=first.dtype, levels=first.levels)
+    dtype = first.dtype if all(part.dtype for part in alike) else None
+    format = first.format if all(part.format == first.format for part in alike) else None
+    return Stacked(tuple(alike), shape=shape, dtype=dtype, levels=first.levels, format=format)
 
 # %% ../../nbs/07_loading/03_checkpoint_keys.ipynb #506c7d25
 def by_parameter_name(
@@ -133,8 +163,42 @@ def check_weight(name: str, stored: Weight, wanted: Tensor, place: Path) -> None
         )
     if stored.dtype is None and wanted.is_floating_point():
         raise UserError(
-            f"The weight {name} in {place} is not fp32, fp16 or bf16. Use the unquantized model."
+            f"The weight {name} in {place} is not fp32, fp16 or bf16, "
+            "and has no scales beside it that we can read. Use the unquantized model."
         )
+
+
+def _weights_by_key(model: PreTrainedModel, files: list[Path]) -> dict[str, Weight]:
+    "What the files hold, with each quantized matrix as one weight."
+    by_key = {tensor.key: tensor for file in files for tensor in list_tensors(file)}
+    rules = declared_rules(model.config)
+    weights = gather_encoded(gather_four_bit(by_key), rules)
+    fewest_bits = min((rule.format.bits for rule in rules if rule.format), default=16)
+    for key, weight in weights.items():
+        if weight.format and weight.format.bits < fewest_bits:
+            raise UserError(
+                f"The weight {key} in {files[0].parent} is in {type(weight.format).__name__}, "
+                "which config.json does not declare. They are not from the same model."
+            )
+    if getattr(model.config, "quantization_config", None):
+        return without_activation_scales(weights, model.state_dict())
+    return weights
+
+
+def _unnamed(weights: dict[str, Weight], named: dict[str, Weight]) -> dict[str, Weight]:
+    "Those of `weights` that lost their name to another: the experts of a block that is not built."
+    reached = set(named.values())
+    for weight in named.values():
+        if isinstance(weight, Stacked):
+            reached.update(weight.parts)
+        elif isinstance(weight, Flattened):
+            reached.add(weight.source)
+    return {key: weight for key, weight in weights.items() if weight not in reached}
+
+
+def _is_spare(name: str, model: PreTrainedModel) -> bool:
+    patterns = getattr(model, "_keys_to_ignore_on_load_unexpected", None) or ()
+    return any(re.search(pattern, name) for pattern in patterns)
 
 
 def sort_weights(
@@ -142,8 +206,9 @@ def sort_weights(
 ) -> tuple[dict[str, Weight], dict[str, Weight]]:
     "The source of each tensor of a model but for the modules `left_out`, and the other weights."
     folder = files[0].parent
-    by_key = {tensor.key: tensor for file in files for tensor in list_tensors(file)}
-    stored = by_parameter_name(model, gather_four_bit(by_key))
+    by_key = _weights_by_key(model, files)
+    stored = by_parameter_name(model, by_key)
+    stored = _unnamed(by_key, stored) | stored
     in_towers = tuple(f"{name}." for name in left_out)
     aliases: dict[Tensor, list[str]] = {}
     for name, tensor in model.state_dict(keep_vars=True).items():
@@ -169,7 +234,8 @@ def sort_weights(
             )
         sources |= dict.fromkeys(names, source)
     unused = {name: weight for name, weight in stored.items() if not name.endswith(_OLD_BUFFERS)}
-    if strays := [name for name in unused if not name.startswith(in_towers)]:
+    strays = [name for name in unused if not (name.startswith(in_towers) or _is_spare(name, model))]
+    if strays:
         warn(
             f"{len(strays)} weights in the checkpoint have no place in the model, "
             f"such as {strays[0]}."
@@ -188,9 +254,9 @@ class Untouched:
 
     def __init__(self, weights: tuple[Weight, ...] = ()) -> None:
         self.weights = weights
-        self.tensors: dict[str, Tensor] = {}
+        self.by_key: dict[str, Weight] = {}
         for weight in weights:
-            self.tensors |= weight.stored_as(weight.read())
+            self.by_key |= weight.mapped()
 
     def __reduce__(self) -> tuple[type, tuple[tuple[Weight, ...]]]:
         return type(self), (self.weights,)

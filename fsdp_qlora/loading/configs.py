@@ -6,13 +6,33 @@
 __all__ = []
 
 # %% ../../nbs/07_loading/04_configs.ipynb #487d8c9c
+import json
 from pathlib import Path
 
 from transformers import AutoConfig, PreTrainedConfig
 
 from fsdp_qlora.errors import UserError
+from fsdp_qlora.loading.declared import declared_rules, is_bitsandbytes
 
 # %% ../../nbs/07_loading/04_configs.ipynb #ba83c81d
+def _with_declaration(config: PreTrainedConfig, folder: Path) -> PreTrainedConfig:
+    found = [
+        vars(part).pop(name, None)
+        for name in ("quantization_config", "compression_config")
+        for part in (config, *(getattr(config, name, None) for name in config.sub_configs))
+        if isinstance(part, PreTrainedConfig)
+    ]
+    file = folder / "hf_quant_config.json"
+    if not any(found) and file.is_file():
+        try:
+            found.append({"quant_method": "modelopt"} | json.loads(file.read_bytes()))
+        except (ValueError, TypeError):
+            raise UserError(f"{file} is damaged. Download or copy it again.") from None
+    if any(found):
+        config.quantization_config = next(filter(None, found))
+    return config
+
+
 def read_config(folder: Path, trust_remote_code: bool = False) -> PreTrainedConfig:
     "The configuration of the model in `folder`."
     file = folder / "config.json"
@@ -21,7 +41,8 @@ def read_config(folder: Path, trust_remote_code: bool = False) -> PreTrainedConf
             raise UserError(f"{folder} is an adapter, not a whole model. Pass it as --adapter.")
         raise UserError(f"{folder} has no config.json, so it is not a transformers model.")
     try:
-        return AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        return _with_declaration(config, folder)
     except (OSError, ValueError, ImportError) as error:
         reason = str(error)
     if "fsdp_qlora_multimodal" in reason:
@@ -34,16 +55,6 @@ def read_config(folder: Path, trust_remote_code: bool = False) -> PreTrainedConf
 
 
 def is_prequantized(config: PreTrainedConfig) -> bool:
-    "Whether the checkpoint is in the four bits of bitsandbytes. Other such formats are refused."
-    stored = getattr(config, "quantization_config", None)
-    if not stored:
-        return False
-    if stored.get("load_in_4bit") and stored.get("quant_method", "bitsandbytes") == "bitsandbytes":
-        return True
-    method = stored.get("quant_method")
-    if stored.get("load_in_8bit"):
-        method = "the 8-bit format of bitsandbytes"
-    raise UserError(
-        f"This model is already quantized with {method}. "
-        "Pass the 16-bit model, or a bitsandbytes 4-bit one."
-    )
+    "Whether any of the checkpoint is in four bits. A format that we cannot read is refused."
+    formats = [rule.format for rule in declared_rules(config) if rule.format]
+    return is_bitsandbytes(config) or any(format.bits == 4 for format in formats)

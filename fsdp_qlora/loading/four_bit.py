@@ -7,13 +7,13 @@ __all__ = []
 
 # %% ../../nbs/07_loading/02_four_bit.ipynb #a10fee65
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
 from fsdp_qlora.errors import UserError
-from fsdp_qlora.loading.weight_files import StoredTensor, Weight
+from fsdp_qlora.loading.weight_files import Mapped, StoredTensor, Weight
 from fsdp_qlora.quantizers.parts import GROUP
 
 # %% ../../nbs/07_loading/02_four_bit.ipynb #370ff8cd
@@ -21,8 +21,8 @@ from fsdp_qlora.quantizers.parts import GROUP
 class FourBit(Weight):
     "A matrix that bitsandbytes has quantized, read as the fp32 values that it stands for."
 
-    codes: StoredTensor
-    extras: dict[str, StoredTensor]
+    codes: Weight
+    extras: dict[str, Weight]
     state: dict
     shape: tuple[int, ...]
     levels: str | None
@@ -56,6 +56,11 @@ class FourBit(Weight):
 
     def stored_as(self, tensor: Tensor) -> dict[str, Tensor]:
         return self.codes.stored_as(tensor)
+
+    def mapped(self) -> dict[str, Weight]:
+        ((key, codes),) = self.codes.mapped().items()
+        extras: dict[str, Weight] = {name: Mapped(it.read()) for name, it in self.extras.items()}
+        return {key: replace(self, codes=codes, extras=extras)}
 
 # %% ../../nbs/07_loading/02_four_bit.ipynb #78007b17
 def gather_four_bit(tensors: dict[str, StoredTensor]) -> dict[str, Weight]:

@@ -20,11 +20,11 @@ from fsdp_qlora.collectives import local, local_slices
 from fsdp_qlora.devices import current_device
 from fsdp_qlora.families.towers import auto_class, naming_missing_packages
 from fsdp_qlora.loading.configs import is_prequantized
+from fsdp_qlora.loading.encoded import copy_stored_rows, quantizer_for
 from fsdp_qlora.loading.weight_files import Weight
 from fsdp_qlora.model.experts import stack_experts
 from fsdp_qlora.model.linear import QuantizedLinear, held_slices, is_linear
 from fsdp_qlora.model.lora import LoraLinear
-from fsdp_qlora.quantizers.nf4 import NF4
 from fsdp_qlora.quantizers.parts import Quantizer
 
 # %% ../../nbs/course/08_meta_loading.ipynb #52140d7f
@@ -55,13 +55,13 @@ def quantize_skeleton(
     if is_prequantized(model.config):
         quantizer = None  # What the checkpoint left in 16 bits stays so.
     head = model.get_output_embeddings()
+    frozen = not any(parameter.requires_grad for parameter in model.parameters())
     for name, module in list(model.named_modules()):
         if not is_linear(module) or module is head or within(name, spared):
             continue
         source = sources[f"{name}.weight"]
         assert source.dtype is not None
-        chosen = NF4(levels=source.levels) if source.levels else quantizer
-        if chosen:
+        if chosen := quantizer_for(module, source, quantizer, frozen):
             model.set_submodule(name, QuantizedLinear(module, chosen, source.dtype))
 
 # %% ../../nbs/course/08_meta_loading.ipynb #47bd7c14
@@ -110,13 +110,15 @@ def row_checksum(values: Tensor, first_row: int) -> int:
     row_numbers = torch.arange(first_row, first_row + len(values))
     return int((row_sums * (2 * row_numbers + 1)).sum())
 
-
+# %% ../../nbs/course/08_meta_loading.ipynb #2c9c13c7
 def _fill_quantized(layer: QuantizedLinear, source: Weight) -> tuple[str, int]:
     parts = layer.parts()
     slices = held_slices(layer)
+    if layer.quantizer == source.format:
+        return repr(slices), sum(row_checksum(*it) for it in copy_stored_rows(layer, source))
     checksum = 0
     for rows, values in read_pieces(source, slices, layer.transposed):
-        values = values.to(current_device())
+        values = values.to(current_device(), source.dtype)
         checksum += row_checksum(values, slices[0].start + rows.start)
         for name, part in layer.quantize_rows(values).items():
             local(parts[name])[rows] = part

@@ -18,7 +18,8 @@ from fsdp_qlora.loading.weight_files import fetch
 # %% ../../nbs/07_loading/06_other_files.ipynb #349109fb
 _WEIGHTS = """
     *.safetensors *.index.json *.bin *.pt *.pth *.ckpt *.gguf *.onnx *.onnx_data *.h5 *.msgpack
-    *.ot *.npz *.tflite *.nemo *.distcp adapter_config.json"""
+    *.ot *.npz *.tflite *.nemo *.distcp adapter_config.json
+    hf_quant_config.json quant*_config.json recipe.yaml"""
 _RECORDS = """
     run.yaml run.id result.json metrics.jsonl loss.png profile.json memory_snapshot.pickle
     trainer_state.json *_results.json events.out.* *.jsonl *.csv *.tsv *.parquet *.arrow"""

@@ -30,6 +30,8 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from fsdp_qlora.errors import UserError
+from fsdp_qlora.quantizers.formats import Format
+from fsdp_qlora.quantizers.parts import Parts
 
 # %% ../../nbs/07_loading/01_weight_files.ipynb #c63696c3
 SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken", "*.py", "run.yaml"]
@@ -111,7 +113,8 @@ class Weight:
 
     shape: tuple[int, ...]
     dtype: torch.dtype | None  # None unless it is fp32, fp16 or bf16.
-    levels: str | None = None  # nf4 or fp4, if the checkpoint holds it in four bits.
+    levels: str | None = None  # nf4 or fp4, if bitsandbytes quantized it.
+    format: Format | None = None  # If it is in one of those, it has `stored_rows`.
 
     def rows(self, start: int, stop: int) -> Tensor:
         raise NotImplementedError
@@ -124,6 +127,26 @@ class Weight:
     def stored_as(self, tensor: Tensor) -> dict[str, Tensor]:
         "`tensor`, a new value for this weight, under the keys that its checkpoint uses."
         raise NotImplementedError
+
+    def stored_rows(self, start: int, stop: int) -> Parts:
+        "Some rows as the parts of its `format`."
+        raise NotImplementedError
+
+    def mapped(self) -> dict[str, "Weight"]:
+        "What it is under each of its checkpoint's keys, readable even when the files have gone."
+        return {key: Mapped(tensor) for key, tensor in self.stored_as(self.read()).items()}
+
+
+class Mapped(Weight):
+    "A tensor that has been opened already."
+
+    def __init__(self, tensor: Tensor) -> None:
+        self.tensor = tensor
+        self.shape = tuple(tensor.shape)
+        self.dtype = tensor.dtype if tensor.is_floating_point() else None
+
+    def read(self, slices: tuple[slice, ...] = ()) -> Tensor:
+        return self.tensor[slices]
 
 # %% ../../nbs/07_loading/01_weight_files.ipynb #b2d0f258
 @lru_cache(maxsize=2)
@@ -157,6 +180,7 @@ class StoredTensor(Weight):
     key: str
     shape: tuple[int, ...]
     dtype: torch.dtype | None
+    kind: str = ""  # What safetensors calls its type, such as F8_E4M3.
 
     def read(self, slices: tuple[slice, ...] = ()) -> Tensor:
         if self.file.suffix == ".bin":
@@ -201,8 +225,9 @@ def list_tensors(path: Path) -> list[StoredTensor]:
         with safe_open(path, "pt") as file:
             for key in file.keys():  # noqa: SIM118 (it is not a dict)
                 view = file.get_slice(key)
-                dtype = _DTYPES.get(view.get_dtype())
-                found.append(StoredTensor(path, key, tuple(view.get_shape()), dtype))
+                kind = view.get_dtype()
+                shape = tuple(view.get_shape())
+                found.append(StoredTensor(path, key, shape, _DTYPES.get(kind), kind))
     except SafetensorError:
         raise UserError(f"{path} {_describe_damage(path)}. Download or copy it again.") from None
     return found

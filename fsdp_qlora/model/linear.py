@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 from fsdp_qlora.collectives import local, local_slices
+from fsdp_qlora.quantizers.formats import Format
 from fsdp_qlora.quantizers.hqq import HQQ
 from fsdp_qlora.quantizers.nf4 import NF4
 from fsdp_qlora.quantizers.parts import GROUP, Parts, Quantizer
@@ -69,7 +70,10 @@ class QuantizedLinear(nn.Module):
         self.quantizer = quantizer
         self.transposed = isinstance(like, Conv1D)
         self.out_features, self.in_features = features(like)
-        one_row = self.quantize_rows(torch.zeros(1, self.in_features, dtype=source_dtype))
+        if isinstance(quantizer, Format):
+            one_row = quantizer.empty_row(self.in_features)
+        else:
+            one_row = self.quantize_rows(torch.zeros(1, self.in_features, dtype=source_dtype))
         self.part_names = tuple(one_row)
         for name, part in one_row.items():
             empty = torch.empty(self.out_features, part.shape[1], dtype=part.dtype, device="meta")
@@ -89,7 +93,7 @@ class QuantizedLinear(nn.Module):
         named = dict(zip(self.part_names, parts, strict=True))
         if gains is None:
             matrix = self.quantizer.dequantize(named, dtype)
-        elif isinstance(self.quantizer, (NF4, HQQ)):
+        elif isinstance(self.quantizer, (NF4, HQQ, Format)):
             matrix = self.quantizer.dequantize(named, dtype, gains)
         else:  # The protocol does not ask a quantizer to know of gains.
             matrix = (self.quantizer.dequantize(named, dtype) * gains).to(dtype)
@@ -132,7 +136,10 @@ def held_slices(layer: Any) -> tuple[slice, slice]:
         return (second, first) if isinstance(layer, Conv1D) else (first, second)
     codes = layer.parts()["codes"]
     rows, columns = local_slices(codes)
-    padded_width = layer.in_features + (-layer.in_features % GROUP)
+    if isinstance(layer.quantizer, Format):
+        padded_width = codes.shape[1] * codes.element_size() * 8 // layer.quantizer.bits
+    else:
+        padded_width = layer.in_features + (-layer.in_features % GROUP)
     start = columns.start * padded_width // codes.shape[1]
     stop = columns.stop * padded_width // codes.shape[1]
     return rows, slice(start, min(stop, layer.in_features))

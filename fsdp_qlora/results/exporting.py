@@ -19,6 +19,8 @@ from fsdp_qlora.building.resolving import resolve_model
 from fsdp_qlora.building.result_record import RESULT_FILE
 from fsdp_qlora.building.weight_sources import with_weights
 from fsdp_qlora.errors import UserError
+from fsdp_qlora.loading.configs import is_prequantized
+from fsdp_qlora.loading.declared import declared_rules
 from fsdp_qlora.loading.other_files import PAPERS, matches
 from fsdp_qlora.results.conversion import find_converter, write_gguf
 from fsdp_qlora.results.inherited_flags import model_flags
@@ -54,13 +56,13 @@ def export_merged(model: str, given: dict[str, Any], folder: Path) -> None:
     settings = shared_settings(model_flags(result, given))
     spec = resolve_model(replace(settings.model, precision="fp32"), settings.lora, training=False)
     dequantized = options.base == "dequantized"
-    if not dequantized and hasattr(spec.config, "quantization_config"):
+    if not dequantized and is_prequantized(spec.config):
         raise UserError(
             "The base model exists here only in four bits. "
             "For --base original, pass the 16-bit --model_name."
         )
     as_trained = result.record.get("dtype") or str(spec.config.dtype).removeprefix("torch.")
-    name = _DTYPES.get(options.dtype, as_trained)
+    name = _DTYPES.get(options.dtype, "bfloat16" if declared_rules(spec.config) else as_trained)
     dtype = getattr(torch, name if name in _DTYPES.values() else "float32")
     spec = with_weights(spec, to_merge=True)
     base = _trained_from(result, spec)

@@ -39,8 +39,8 @@ def _merged_rows(
     source = spec.sources[f"{owner}.weight"]
     for rows, values in read_pieces(source, _all_of(features(layer)), is_transposed(layer)):
         values = values.to(device)
-        if quantized and isinstance(layer, QuantizedLinear):
-            parts = layer.quantize_rows(values)
+        if quantized and isinstance(layer, QuantizedLinear) and layer.quantizer != source.format:
+            parts = layer.quantize_rows(values.to(source.dtype))
             values = layer.rebuild(tuple(parts.values()), torch.float32)
         values = values.float()
         if adapter is not None:

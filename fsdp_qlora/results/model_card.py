@@ -33,6 +33,8 @@ def _linear_layers(model: nn.Module) -> dict[str, nn.Module]:
 
 def _needs_export(spec: ModelSpec, model: nn.Module) -> bool:
     "Whether stock tools would load other frozen weights than `model` has."
+    if any(weight.format for weight in spec.checkpoint.values()):
+        return True  # Their kernels for these formats may round the activations too.
     stacks = expert_layers(model)
     for name, layer in _linear_layers(model).items():
         if isinstance(layer, QuantizedLinear):

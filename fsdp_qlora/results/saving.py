@@ -100,7 +100,7 @@ def write_config(spec: ModelSpec, dtype: torch.dtype, folder: Path) -> None:
 
 def _as_written(spec: ModelSpec, model: PreTrainedModel) -> ModelSpec:
     "`spec`, with the configuration of the text model alone if we have no weights for the rest."
-    if type(model.config) is type(spec.config) or spec.untouched.tensors:
+    if type(model.config) is type(spec.config) or spec.untouched.by_key:
         return spec
     config = deepcopy(spec.config.get_text_config())
     config.architectures = [type(model).__name__]
@@ -121,15 +121,17 @@ def write_weights(
     aliases = every_name - {name for name, _ in model.named_parameters()}
     names = [name for name in spec.checkpoint if name not in aliases]
     sizes = {name: math.prod(spec.sources[name].shape) * dtype.itemsize for name in names}
-    untouched = spec.untouched.tensors
-    sizes |= {key: tensor.numel() * dtype.itemsize for key, tensor in untouched.items()}
+    untouched = spec.untouched.by_key
+    sizes |= {key: math.prod(weight.shape) * dtype.itemsize for key, weight in untouched.items()}
     uses = Counter(spec.checkpoint[name] for name in names)
 
     def as_stored(name: str) -> dict[str, Tensor]:
+        if name in untouched and not folder:
+            return {}
         if name in untouched:
-            tensor = untouched[name]
+            tensor = untouched[name].read()
             kind = dtype if tensor.is_floating_point() else tensor.dtype
-            return {name: tensor.to(kind, copy=True)} if folder else {}
+            return {name: tensor.to(kind, copy=True)}
         source = spec.checkpoint[name]
         if uses[source] > 1:  # Tied in the checkpoint and not in our model: each needs a key.
             return {name: get(name)}

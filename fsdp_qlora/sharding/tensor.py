@@ -22,6 +22,7 @@ from ..errors import UserError
 from ..families.table import Splitting, splitting_of
 from ..model.linear import QuantizedLinear, features, is_linear
 from ..model.lora import LoraLinear
+from ..quantizers.formats import Format
 from ..quantizers.parts import GROUP
 from .wrap_policies import find_blocks
 
@@ -100,11 +101,26 @@ def _base_of(layer: nn.Module) -> Any:
     return getattr(layer, "base_layer", layer)
 
 
+def _columns_together(base: QuantizedLinear) -> int:
+    return base.quantizer.cut if isinstance(base.quantizer, Format) else GROUP
+
+
+def _parts_to_cut(base: QuantizedLinear, by_inputs: bool, ranks: int) -> list[str]:
+    if not (by_inputs and isinstance(base.quantizer, Format)):
+        return list(base.part_names)
+    if base.in_features % (ranks * _columns_together(base)):  # The configuration did not tell.
+        raise UserError(f"--tensor_parallel_degree {ranks} cannot split {base}.")
+    # Each rank needs a scale that is for the whole row.
+    return [name for name, part in base.parts().items() if name == "codes" or part.shape[1] > 1]
+
+
 def _spread_weight(base: nn.Module, by_inputs: bool, mesh: DeviceMesh) -> None:
     dimension = 1 if by_inputs else 0
     if isinstance(base, Conv1D):  # GPT-2's layer, which stores its weight transposed.
         dimension = 1 - dimension
-    names = base.part_names if isinstance(base, QuantizedLinear) else ["weight"]
+    names = ["weight"]
+    if isinstance(base, QuantizedLinear):
+        names = _parts_to_cut(base, by_inputs, mesh.size())
     for name in names:
         _spread(base, name, dimension, mesh)
 
@@ -186,8 +202,9 @@ def _obstacle(model: PreTrainedModel, family: Splitting, degree: int) -> str | N
         for path in family.attention_output, family.mlp_output:
             base = _base_of(block.get_submodule(path))
             _, inputs = features(base)
-            if isinstance(base, QuantizedLinear) and inputs % (degree * GROUP):
-                return f"{path} has {inputs} inputs, quantized in groups of {GROUP}"
+            if isinstance(base, QuantizedLinear) and inputs % (degree * _columns_together(base)):
+                together = _columns_together(base)
+                return f"{path} has {inputs} inputs, quantized in groups of {together}"
             if inputs % degree:
                 return f"{path} has {inputs} inputs"
             if hasattr(base, "scale_ranges"):
