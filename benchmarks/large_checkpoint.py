@@ -10,7 +10,9 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
-from transformers import LlamaConfig, LlamaForCausalLM
+from transformers import AutoModelForCausalLM, GptOssConfig, LlamaConfig, LlamaForCausalLM
+
+from fsdp_qlora.loading.examples import declaration, random_matrix
 
 LLAMA_2_7B = {
     "hidden_size": 4096,
@@ -80,6 +82,47 @@ def write_repeating_checkpoint(folder: Path, shape: dict[str, int]) -> None:
             whole, rest = divmod(size.numel(), len(numbers))
             tensors[name] = torch.cat([numbers] * whole + [numbers[:rest]]).view(size)
     torch.save(tensors, folder / "pytorch_model.bin")
+
+
+def _quantized_tensors(kind: str, name: str, size: torch.Size) -> dict[str, torch.Tensor]:
+    if kind == "mxfp4" and len(size) == 3:
+        count, inputs, outputs = size
+        tensors = random_matrix(kind, count * outputs, inputs)
+        return {f"{name}_{part}": it.unflatten(0, (count, -1)) for part, it in tensors.items()}
+    if kind != "mxfp4" and name.endswith("_proj.weight"):
+        tensors = random_matrix(kind, size[0], size[1], block=(128, 128))
+        return {name.removesuffix("weight") + part: it for part, it in tensors.items()}
+    return {name: torch.empty(size, dtype=torch.bfloat16).normal_(float(len(size) == 1), 0.02)}
+
+
+def write_quantized_checkpoint(folder: Path, kind: str, blocks: int) -> None:
+    """Random codes of `kind`, in blocks of gpt-oss-20b for MXFP4 and otherwise of Llama-2-7B."""
+    small = {"num_hidden_layers": blocks, "vocab_size": 4096, "dtype": torch.bfloat16}
+    if kind == "mxfp4":
+        config = GptOssConfig(num_local_experts=32, **small)
+    else:
+        config = LlamaConfig(**LLAMA_2_7B | small)
+    with torch.device("meta"):
+        weights = AutoModelForCausalLM.from_config(config).state_dict()
+    config.quantization_config = declaration(kind, ["lm_head"], block=(128, 128))
+    config.save_pretrained(folder)
+
+    torch.manual_seed(0)
+    drawn: dict[str, dict[str, torch.Tensor]] = {}  # Every block is the same, which saves time.
+    files = {}
+    for number, (_, names) in enumerate(groupby(weights, key=lambda name: name.split(".")[:3])):
+        tensors = {}
+        for name in names:
+            block = "".join(re.findall(r"^model\.layers\.\d+\.", name))
+            inner = name.removeprefix(block)
+            if inner not in drawn:
+                drawn[inner] = _quantized_tensors(kind, inner, weights[name].shape)
+            tensors |= {block + key: tensor for key, tensor in drawn[inner].items()}
+        save_file(tensors, folder / f"model-{number:05}.safetensors", metadata={"format": "pt"})
+        files |= dict.fromkeys(tensors, f"model-{number:05}.safetensors")
+    (folder / "model.safetensors.index.json").write_text(
+        json.dumps({"metadata": {}, "weight_map": files})
+    )
 
 
 def memory_status() -> dict[str, int]:

@@ -18,7 +18,7 @@ from fsdp_qlora.errors import warn
 from fsdp_qlora.families.towers import has_text_only_class, leave_out
 from fsdp_qlora.loading.checkpoint_keys import Untouched, sort_weights
 from fsdp_qlora.loading.configs import read_config
-from fsdp_qlora.loading.declared import declared_formats, is_bitsandbytes
+from fsdp_qlora.loading.declared import declared_formats, declared_rules, is_bitsandbytes
 from fsdp_qlora.loading.initialization import random_weights
 from fsdp_qlora.loading.meta_loading import build_skeleton, within
 from fsdp_qlora.loading.other_files import other_files, read_files
@@ -126,6 +126,6 @@ def with_placeholder_weights(spec: ModelSpec) -> ModelSpec:
     placeholders: dict[str, Weight] = {
         name: Placeholder(tuple(tensor.shape), dtype) for name, tensor in tensors.items()
     }
-    for name, format in declared_formats(model).items():
+    for name, format in declared_formats(model, declared_rules(config)).items():
         placeholders[name] = Placeholder(placeholders[name].shape, torch.bfloat16, format)
     return replace(spec, config=config, checkpoint=placeholders, sources=placeholders)

@@ -178,9 +178,8 @@ def _first_format(rules: list[Rule], names: Iterable[str], width: int) -> Format
     return format
 
 
-def declared_formats(model: PreTrainedModel) -> dict[str, Format]:
-    "The format that a model's configuration gives each quantized layer's weight."
-    rules = declared_rules(model.config)
+def declared_formats(model: PreTrainedModel, rules: list[Rule]) -> dict[str, Format]:
+    "The format that `rules` give each quantized layer's weight."
     if not rules:
         return {}
     transforms = reversed(get_model_conversion_mapping(model))
