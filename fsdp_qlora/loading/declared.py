@@ -167,8 +167,10 @@ def _stored_names(name: str, is_stack: bool, renamings: list[WeightRenaming]) ->
         experts, _, layer = name.rpartition(".")
         words = ("down_proj", "w2") if layer == "down_proj" else ("up_proj", "w3")
         names |= {experts, *(f"{experts}.0.{word}" for word in words)}
-    keys = [rename_source_key(f"{name}.weight", renamings, [])[0] for name in names]
-    return names | {key.removesuffix(".weight") for key in keys}
+    keys = {f"{name}.weight" for name in names}
+    for renaming in renamings:  # A checkpoint may have needed any of them.
+        keys |= {rename_source_key(key, [renaming], [])[0] for key in keys}
+    return {key.removesuffix(".weight") for key in keys}
 
 
 def _first_format(rules: list[Rule], names: Iterable[str], width: int) -> Format | None:
