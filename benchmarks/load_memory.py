@@ -28,7 +28,6 @@ from fsdp_qlora.training.schedules import Schedule
 from fsdp_qlora.training.step import Step
 from fsdp_qlora.training.training_loop import Trainer
 
-
 # A kind of checkpoint, the train type, and the number of blocks.
 FORMATS = [
     ("fp8", "lora", 10),

@@ -127,8 +127,8 @@ _COMPRESSED: dict[str, tuple[str, dict[str, Any]]] = {
         {"type": "int", "num_bits": 4, "group_size": 32, "symmetric": False},
     ),
 }
-KINDS = ("fp8", "fp8_exponents", "fp8_tensor", "fp8_modelopt", "mxfp4", "nvfp4_modelopt")
-KINDS += tuple(_COMPRESSED)  # type: ignore[assignment]
+_OTHERS = ("fp8", "fp8_exponents", "fp8_tensor", "fp8_modelopt", "mxfp4", "nvfp4_modelopt")
+KINDS = (*_OTHERS, *_COMPRESSED)
 
 
 def declaration(kind: str, spared: list[str], block: tuple[int, int] = BLOCK) -> dict[str, Any]:
@@ -186,7 +186,7 @@ def quantized_checkpoint(source: str, kind: str, spare: tuple[str, ...] = ()) ->
     quantized = Path(shutil.copytree(source, scratch_folder(), dirs_exist_ok=True))
     decoded = Path(shutil.copytree(source, scratch_folder(), dirs_exist_ok=True))
     values = load_file(Path(source, "model.safetensors"))
-    stored = {}
+    stored: dict[str, Tensor] = {}
     spared = []
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
