@@ -1,4 +1,4 @@
-"""The operators in a microbatch of Qwen3-30B-A3B, forward, recomputed and backward, on simulated CUDA.
+"""The operators in a microbatch of Qwen3-30B-A3B on simulated CUDA, forwards and backwards.
 
 It is QLoRA with adapted experts, over 2,048 tokens. The count includes views and allocations, which
 cost the host time and launch no kernel.

@@ -50,13 +50,12 @@ REQUIRED = {
 }
 # Where sizes must agree in a way that the rules do not know.
 SPECIAL: dict[str, dict[str, Any]] = {
-    "bailing_hybrid": {"n_group": 1, "topk_group": 1},
     "falcon_h1": {"mamba_d_head": 16},
     "lfm2_moe": {"layer_types": ["conv", "full_attention"] * 2},
     "mamba2": {"num_heads": 8},
     "mistral4": {"head_dim": 32},
     "xmod": {"default_language": "en_XX"},
-    "zamba2": {"kv_channels": 16, "attention_head_dim": 32, "attention_hidden_size": 128},
+    "gemma3n": {"vision_config": {"hidden_size": 64, "model_args": {"channel_multiplier": 0.1}}},
 }
 
 

@@ -116,6 +116,11 @@ def block_class_names(model: nn.Module) -> Collection[str]:
     return getattr(model, "_no_split_modules", None) or ()
 
 
+def spare_key_patterns(model: nn.Module) -> Collection[str]:
+    "Patterns for the keys that a transformers model expects in a checkpoint, and does not load."
+    return getattr(model, "_keys_to_ignore_on_load_unexpected", None) or ()
+
+
 def init_weights(model: Any, module: nn.Module) -> None:
     "Give `module`, a part of the transformers `model`, the values that it would start from."
     model._init_weights(module)

@@ -159,7 +159,8 @@ model.loss
     model.head: LossHead
     model.language_model: LanguageModel
 model.matching
-    loading.checkpoint_keys: Stacked Flattened by_parameter_name check_weight match_weights
+    loading.stacks: Stacked Flattened
+    loading.checkpoint_keys: by_parameter_name check_weight match_weights
     loading.four_bit: FourBit
 model.meta_loading
     loading.configs: read_config is_prequantized

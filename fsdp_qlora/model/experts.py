@@ -101,7 +101,7 @@ def stack_experts(model: PreTrainedModel) -> None:
 # %% ../../nbs/06_model/08_experts.ipynb #34a06130
 def expert_layers(model: nn.Module) -> dict[str, int]:
     "The names of the stacked layers, and how many experts each holds."
-    counts = {}
+    counts: dict[str, int] = {}
     for name, module in model.named_modules():
         if isinstance(module, StackedExperts):
             counts |= {f"{name}.{layer}": module.count for layer in module.layer_names}

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 from fsdp_qlora.collectives import local, local_slices
+from fsdp_qlora.families.table import FAMILIES, is_stock
 from fsdp_qlora.quantizers.formats import Format
 from fsdp_qlora.quantizers.hqq import HQQ
 from fsdp_qlora.quantizers.nf4 import NF4
@@ -112,9 +113,13 @@ class QuantizedLinear(nn.Module):
         return f"in_features={self.in_features}, out_features={self.out_features}, {self.quantizer}"
 
 # %% ../../nbs/06_model/02_linear.ipynb #a83e3301
+_SUBCLASSES = {family.linear_class for family in FAMILIES.values()}
+
+
 def is_linear(module: nn.Module) -> bool:
-    "Whether `module` is one of the three kinds of linear layer."
-    return type(module) in (nn.Linear, Conv1D, QuantizedLinear)
+    "Whether `module` is one of the three kinds of linear layer. Most subclasses compute more."
+    is_known_subclass = type(module).__name__ in _SUBCLASSES and is_stock(module)
+    return type(module) in (nn.Linear, Conv1D, QuantizedLinear) or is_known_subclass
 
 
 def is_transposed(layer: nn.Module) -> bool:

@@ -101,7 +101,7 @@ class ExportSettings(Section, commands=Command.EXPORT, of_a_run=False):
         "dequantized", "Merge into what training saw, or the unquantized weights"
     )
     dtype: Literal["auto", "fp32", "bf16", "fp16"] = setting(
-        "auto", "auto is what the run computed in"
+        "auto", "auto is what the run computed in, or bf16 over FP8, MXFP4, NVFP4 or int4"
     )
     llama_cpp: str | None = setting(None, "A checkout of llama.cpp, for its converter")
 
