@@ -14,6 +14,7 @@ from simulation.jobs import full_size
 
 from fsdp_qlora import plan
 from fsdp_qlora.collectives import local
+from fsdp_qlora.commands.plan import shape_file
 from fsdp_qlora.examples import SAMPLES
 from fsdp_qlora.planning.hardware import GIB
 from fsdp_qlora.ranks.layout import choose_layout
@@ -47,7 +48,8 @@ def small(**flags: Any) -> Case:
 
 
 def shipped(config: str, rank: int = 0) -> Case:
-    return Case("llama-2-70b", yaml.safe_load((CONFIGS / config).read_text()), rank)
+    flags = yaml.safe_load((CONFIGS / config).read_text())
+    return Case(shape_file(flags["model_name"]).stem, flags, rank)
 
 
 CASES = {
@@ -58,6 +60,11 @@ CASES = {
     "qlora_70b_fsdp.yaml": shipped("qlora_70b_fsdp.yaml"),
     "qlora_70b.yaml, stage 0": shipped("qlora_70b.yaml"),
     "qlora_70b.yaml, stage 1": shipped("qlora_70b.yaml", rank=1),
+    "gpt_oss_20b.yaml": shipped("gpt_oss_20b.yaml"),
+    "qwen3_30b_a3b.yaml": shipped("qwen3_30b_a3b.yaml"),
+    "gpt_oss_120b.yaml": shipped("gpt_oss_120b.yaml"),
+    "llama_3_3_70b.yaml, stage 0": shipped("llama_3_3_70b.yaml"),
+    "llama_3_3_70b.yaml, stage 1": shipped("llama_3_3_70b.yaml", rank=1),
 }
 
 

@@ -22,11 +22,14 @@ from simulation.jobs import Case, simulate
 from toy_objectives import focal, total_surprise
 
 from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
+from fsdp_qlora.families.examples import example_checkpoint
+from fsdp_qlora.loading.examples import quantized_checkpoint
 from fsdp_qlora.multimodal.examples import tiny_task
 
 TWO = {"world_size": 2}
 OFFLOAD = {"use_cpu_offload": True}
 ACTIVATIONS = {"use_activation_cpu_offload": True}
+HOST_EMBEDDING = {"use_embedding_cpu_offload": True}
 TENSOR = TWO | {"tensor_parallel_degree": 2}
 PIPELINE = TWO | {"pipeline_parallel_degree": 2, "microbatches": 2}
 KEEP_GATHERED = {"sharding_strategy": "shard_grad_op"}
@@ -34,8 +37,8 @@ HYBRID = {"world_size": 4, "sharding_group_size": 2, "sharding_strategy": "hybri
 HYBRID_GATHERED = HYBRID | {"sharding_strategy": "hybrid_shard_grad_op"}
 FULL = {"train_type": "full"}
 
-# The host loops over the experts, so it must know how many tokens each has.
-COUNTING_TOKENS = "experts.forward"
+# Where a GPU has no grouped matmul, torch reads the groups' ends: in forward, and in backward.
+LOOPING_OVER_EXPERTS = ("grouped.grouped_product", "runner.run")
 # The other way needs a second copy of every gradient.
 ADDING_ON_THE_HOST = "_fsdp_collectives.foreach_reduce"
 
@@ -51,6 +54,14 @@ def model(family: str = "llama", **config: Any) -> dict[str, Any]:
     records = write_jsonl({"input_ids": list(range(5, 5 + length))} for length in (20, 13, 17, 22))
     data = {"dataset": records, "eval_dataset": write_jsonl(tiny_records(1)), "context_length": 24}
     return data | {"model_name": folder, "lora_rank": 4, "total_batch_size": 4, "log_to": "stdout"}
+
+
+def example(family: str, kind: str | None = None) -> dict[str, Any]:
+    """The same job for one of today's families, perhaps as its maker quantizes it."""
+    folder = example_checkpoint(family, torch.bfloat16)
+    if kind:
+        folder, _ = quantized_checkpoint(folder, kind)
+    return model() | {"model_name": folder}
 
 
 def cases() -> dict[str, Case]:
@@ -113,12 +124,43 @@ def cases() -> dict[str, Case]:
         "qwen3": Case(model("qwen3") | TWO | {"checkpoint_sublayers": True}),
         "gpt2": Case(model("gpt2") | TWO),
         "bloom, padded": Case(model("bloom") | TWO),
-        "mixtral": Case(
-            model("mixtral", num_local_experts=2) | TWO, known_syncs=(COUNTING_TOKENS,)
+        "gpt_oss, mxfp4": Case(example("gpt_oss", "mxfp4") | TWO | HOST_EMBEDDING),
+        "qwen3_5_moe, fp8 to nf4": Case(example("qwen3_5_moe", "fp8") | PIPELINE, rank=1),
+        "gemma4": Case(example("gemma4") | TWO | HOST_EMBEDDING | ACTIVATIONS),
+        "deepseek_v3, int4": Case(example("deepseek_v3", "int4") | TWO),
+        "T4, nemotron_h, nvfp4": Case(
+            example("nemotron_h", "nvfp4_modelopt") | TWO, card=T4, known_syncs=LOOPING_OVER_EXPERTS
+        ),
+        "T4, gpt_oss, fp8": Case(
+            example("gpt_oss", "fp8") | {"train_type": "lora"},
+            card=T4,
+            known_syncs=LOOPING_OVER_EXPERTS,
         ),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
     }
+
+
+# One of each kind of GPU code, for the quick tests.
+QUICK = (
+    "qlora",
+    "qlora, ddp, no_sync",
+    "hqq_dora, 3 bits",
+    "bnb_dora, dropout",
+    "full, hybrid",
+    "full, offload",
+    "offload, one rank",
+    "both offloads",
+    "tensor",
+    "pipeline, first stage",
+    "T4, qlora, pipeline",
+    "relora",
+    "objective, trained head",
+    "bloom, padded",
+    "gpt_oss, mxfp4",
+    "T4, nemotron_h, nvfp4",
+    "multimodal",
+)
 
 
 def report(name: str, case: Case, verbose: bool) -> bool:
@@ -150,11 +192,13 @@ def main() -> None:
     parser.add_argument(
         "--verbose", action="store_true", help="list the collectives, and the place of each sync"
     )
+    parser.add_argument("--quick", action="store_true", help="one case of each kind of GPU code")
     arguments = parser.parse_args()
     known = cases()
     if unknown := set(arguments.names) - set(known):
         parser.error(f"there is no case {min(unknown)!r}. They are: {'; '.join(known)}")
-    passed = [report(name, known[name], arguments.verbose) for name in arguments.names or known]
+    names = arguments.names or (QUICK if arguments.quick else known)
+    passed = [report(name, known[name], arguments.verbose) for name in names]
     print(f"{sum(passed)} of {len(passed)} configurations pass")
     sys.exit(not all(passed))
 

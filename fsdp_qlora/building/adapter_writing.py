@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/14_building/05_adapter_writing.ipynb #69ef6965
+import re
 from pathlib import Path
 
 from peft import LoraConfig
@@ -15,6 +16,7 @@ from transformers import PreTrainedModel
 
 from fsdp_qlora.building.embeddings import embedding_names, has_tied_head
 from fsdp_qlora.building.model_spec import Tuning
+from fsdp_qlora.families.towers import has_text_only_class
 from fsdp_qlora.model.linear import is_transposed
 from fsdp_qlora.model.targets import matching
 
@@ -48,7 +50,12 @@ def write_adapter(tensors: dict[str, Tensor], tuning: Tuning, folder: Path) -> N
     save_file(stored, folder / "adapter_model.safetensors", metadata={"format": "pt"})
 
 # %% ../../nbs/14_building/05_adapter_writing.ipynb #3c33bb25
-def _shortest(targets: list[str], all_names: list[str]) -> list[str]:
+def _target_modules(targets: list[str], model: PreTrainedModel) -> list[str] | str:
+    if targets and has_text_only_class(model.config):
+        # Over that class, short names would match, and PEFT would load none of the tensors.
+        # A pattern matches nothing there, which is an error.
+        return "|".join(map(re.escape, targets))
+    all_names = [name for name, _ in model.named_modules()]
     short = sorted({name.rpartition(".")[2] for name in targets})
     meant = {name for target in short for name in matching(all_names, target)}
     return short if meant == set(targets) else targets
@@ -81,7 +88,7 @@ def peft_config(
         lora_dropout=first.dropout,
         use_dora=first.dora,
         use_rslora=first.rslora,
-        target_modules=_shortest(layers, [name for name, _ in model.named_modules()]),
+        target_modules=_target_modules(layers, model),
         target_parameters=experts or None,
         fan_in_fan_out=any(is_transposed(model.get_submodule(name)) for name in layers),
         modules_to_save=whole or None,

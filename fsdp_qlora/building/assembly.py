@@ -47,6 +47,12 @@ from fsdp_qlora.training.pipelining import Pipeline, longest_round
 from fsdp_qlora.training.runner import Accumulation
 
 # %% ../../nbs/14_building/11_assembly.ipynb #e54f5282
+def _freeze(model: nn.Module, names: tuple[str, ...]) -> None:
+    for name, parameter in model.named_parameters():
+        if within(name, names):
+            parameter.requires_grad = False
+
+
 def build_empty(spec: ModelSpec) -> PreTrainedModel:
     "The stock model on `meta`, with its quantized layers and all that is trained."
     spec.require("placeholders", "weights")
@@ -67,8 +73,7 @@ def build_empty(spec: ModelSpec) -> PreTrainedModel:
         shares_rows = name == head and has_tied_head(model)
         tied_to = model.get_submodule(embedding) if shares_rows else None
         train_token_rows(model.get_submodule(name), ids, tied_to=tied_to)
-    for name in spec.frozen:
-        model.get_submodule(name).requires_grad_(False)
+    _freeze(model, spec.frozen)
     return model
 
 # %% ../../nbs/14_building/11_assembly.ipynb #bdc2a780
@@ -80,7 +85,7 @@ def build_trainable(spec: ModelSpec, objective: Objective | None = None) -> Lang
     for name in spec.tuning.whole:  # Only now, since the head has just been replaced.
         module = model.get_submodule(name)
         train_in_full(module, spec.precision.compute)
-        module.requires_grad_(not within(name, spec.frozen))
+    _freeze(model, spec.frozen)
     return root
 
 # %% ../../nbs/14_building/11_assembly.ipynb #6aab5cf7

@@ -82,7 +82,7 @@ class ModelSpec:
     vocabulary: Vocabulary
     packed: bool
     tuning: Tuning
-    frozen: tuple[str, ...]  # Modules in which nothing is trained.
+    frozen: tuple[str, ...]  # Modules in which nothing is trained, and single parameters.
     start: SavedAdapter
     merged: bool = False  # The adapters are of no use apart from this run's own frozen weights.
     # The next two are empty in a spec that is only resolved.

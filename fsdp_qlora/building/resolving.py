@@ -82,16 +82,32 @@ def _left_out(model: PreTrainedModel, start: SavedAdapter) -> tuple[str, ...]:
     return tuple(name for name in towers(model) if not any(within(it, [name]) for it in changed))
 
 
-def _left_alone(model: PreTrainedModel, start: SavedAdapter) -> tuple[str, ...]:
-    "The routers, and the layers whose weight the model reads. This uses the skeleton up."
-    names = sorted(routers(model) | probe_family(model))
-    for name in start.tuning.adapters:
+def _as_modules(model: PreTrainedModel, parameters: list[str]) -> list[str]:
+    "The name of each parameter's module, if all of that module is among them, or else its own."
+    chosen = set(parameters)
+    names = []
+    for name in parameters:
+        owner = name.rpartition(".")[0]
+        siblings = {sibling for sibling, _ in model.get_submodule(owner).named_parameters(owner)}
+        names.append(owner if siblings <= chosen else name)
+    return list(dict.fromkeys(names))
+
+
+def _probed(spec: ModelSpec, model: PreTrainedModel, training: bool) -> ModelSpec:
+    "`spec`, with what a trial pass finds in the skeleton `model`, which it uses up."
+    left_alone = routers(model)
+    read, unused = probe_family(model)
+    unused = [name for name in _as_modules(model, unused) if not within(name, spec.frozen)]
+    if unused and training:
+        warn(f"{len(unused)} parts of the model get no gradient, and stay frozen: {unused[0]}, ...")
+    names = tuple(sorted(left_alone | read))
+    for name in spec.start.tuning.adapters:
         if within(name, names):
             raise UserError(
                 f"The adapter cannot be used: it adapts {name}, which is a router or a layer "
                 "whose weight the model reads. Merge it with PEFT, and pass the result."
             )
-    return tuple(names)
+    return replace(spec, left_alone=names, frozen=(*spec.frozen, *unused))
 
 
 def _for_training(
@@ -165,7 +181,7 @@ def resolve_model(
         revision=_revision(settings, folders[-1]),
         generation=_generation(settings, folders[-1]),
     )
-    spec = replace(spec, left_alone=_left_alone(stock, start))
+    spec = _probed(spec, stock, training)
     model = spec.skeleton(precision.compute)
     if training:
         spec = _for_training(spec, model, lora, relora)

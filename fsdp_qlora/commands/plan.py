@@ -64,7 +64,7 @@ def _pinned(
     return pinned
 
 # %% ../../nbs/20_commands/08_plan.ipynb #884662a2
-def _shape_file(name: str) -> Path | None:
+def shape_file(name: str) -> Path | None:
     path = Path(name).expanduser()
     if not path.exists():
         stem = name.rpartition("/")[2].lower().removesuffix("-hf").removesuffix("-instruct")
@@ -75,7 +75,7 @@ def _shape_file(name: str) -> Path | None:
 @contextmanager
 def _with_shape_as_model(settings: Settings) -> Iterator[Settings]:
     "`settings`, whose model is a folder with a `config.json` if its name was only a shape's."
-    file = _shape_file(settings.model.model_name) if settings.model.model_name else None
+    file = shape_file(settings.model.model_name) if settings.model.model_name else None
     if not file:
         yield settings
         return

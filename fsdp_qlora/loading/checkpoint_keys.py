@@ -81,6 +81,12 @@ def by_parameter_name(
     rename = partial(
         rename_source_key, base_model_prefix=model.base_model_prefix, meta_state_dict=expected
     )
+    owners = {name.rpartition(".")[0] for name in expected}
+
+    def fit(name: str) -> tuple[bool, bool]:
+        "A key may be the model's own name already. An adapter's is that of a layer, and one word."
+        return name in expected, name.rpartition(".")[0] in owners
+
     named = {}
     conversions: dict[str, Conversion] = {}
     # In this order the experts come by number, and within each, the gate's matrix comes first.
@@ -92,7 +98,7 @@ def by_parameter_name(
             conversion = conversions.setdefault(name, Conversion(converter, shapes))
             conversion.sources[renamed] = weights[key]
         else:
-            named[key if key in expected and renamed not in expected else renamed] = weights[key]
+            named[max(renamed, key, key=fit)] = weights[key]
     return _with_stacks(model, named, conversions) if stack else named
 
 # %% ../../nbs/07_loading/08_checkpoint_keys.ipynb #662370e0

@@ -14,7 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..compiling import Compiled
-from ..families.table import FAMILIES, is_stock
+from ..families.table import FAMILIES
 from .lora import project
 from ..packing.attention import attend_within_records
 from ..packing.records import Packing, refuse_unknown
@@ -122,11 +122,16 @@ def _attention(
 # %% ../../nbs/06_model/09_fusing.ipynb #998ecc13
 def fuse(model: nn.Module) -> None:
     "Have the model's RMS norms, attention and MLPs compute the same in fewer passes over memory."
-    family_of_class = {name: family for family in FAMILIES.values() for name in family.fused}
+    # Another family may have a class of the same name that computes something else.
+    family_of_class = {
+        f"transformers.models.{kind}.modeling_{kind}.{name}": family
+        for kind, family in FAMILIES.items()
+        for name in family.fused
+    }
     module: Any
     for module in model.modules():
-        name = type(module).__name__
-        if name not in family_of_class or not is_stock(module):
+        name = f"{type(module).__module__}.{type(module).__name__}"
+        if name not in family_of_class:
             continue
         if name.endswith("RMSNorm"):
             module.forward = partial(_normalize, module)

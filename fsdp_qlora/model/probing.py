@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from traceback import walk_tb
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -20,9 +20,9 @@ from transformers import PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutputWithPast
 
 from fsdp_qlora.errors import UserError
-from fsdp_qlora.families.table import FAMILIES, is_stock
+from fsdp_qlora.families.table import FAMILIES, family_of, is_stock
 from fsdp_qlora.families.towers import leave_out, towers
-from fsdp_qlora.model.stand_ins import with_stand_ins
+from fsdp_qlora.model.stand_ins import unreached, with_stand_ins
 from fsdp_qlora.packing.attention import choose_attention, hidden_states
 
 # %% ../../nbs/06_model/12_probing.ipynb #95d899bc
@@ -165,17 +165,36 @@ def _proves_a_fault(error: Exception, model: PreTrainedModel) -> bool:
     return is_stock(model) and not isinstance(error, NotImplementedError | ImportError)
 
 # %% ../../nbs/06_model/12_probing.ipynb #19f78d4b
-def probe_family(model: PreTrainedModel) -> set[str]:
-    "Refuse a skeleton that we would train wrongly, and use it up. Returns the layers it reads."
+class Findings(NamedTuple):
+    "The layers whose weight a model reads, and its decoder's parameters that get no gradient."
+
+    read: set[str]
+    unused: list[str]
+
+
+def _unused_in_training(model: PreTrainedModel) -> list[str]:
+    tokens = torch.arange(5, 13) % model.get_output_embeddings().out_features
+    with torch.enable_grad():
+        hidden = hidden_states(model.train(), tokens, [len(tokens)])
+    of_decoder = set(model.get_decoder().parameters())
+    parameters = dict(model.named_parameters(remove_duplicate=False))
+    return [name for name in unreached(model, hidden) if parameters[name] in of_decoder]
+
+
+def probe_family(model: PreTrainedModel) -> Findings:
+    "Refuse a skeleton that we would train wrongly. It is of no further use."
     name = model.config.model_type
     choose_attention(model, pack=False)
     transform = LogitTransform.of(model)
     check_head(model, transform)
     leave_out(model, towers(model))
     fault = None
+    unused = []
+    endings = family_of(model.config).kernels_read
+    by_kernels = {layer for layer, _ in model.named_modules() if layer.endswith(endings)}
     with with_stand_ins(model) as read:
         try:
-            hidden_states(model.train(), torch.tensor([1, 2]), [2])
+            unused = _unused_in_training(model)
             if name not in FAMILIES or not is_stock(model):
                 fault = _fault_on_padded_rows(model.eval(), transform)
         except Exception as error:
@@ -184,4 +203,4 @@ def probe_family(model: PreTrainedModel) -> set[str]:
                 fault = f"a trial pass over a few tokens fails with {reason}"
     if fault:
         raise UserError(f"{name} is not supported: {fault}.")
-    return read
+    return Findings(read | by_kernels, unused)

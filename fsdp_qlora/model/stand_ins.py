@@ -69,6 +69,8 @@ class _Watched(nn.Module):
     def __init__(self, layer: nn.Module, name: str, read: set[str]) -> None:
         super().__init__()
         self.watched = (layer, name, read)
+        for attribute, parameter in layer.named_parameters():
+            self._parameters[attribute] = parameter
 
     def forward(self, inputs: Tensor) -> Tensor:
         layer, _, _ = self.watched
@@ -83,7 +85,7 @@ class _Watched(nn.Module):
 # %% ../../nbs/06_model/11_stand_ins.ipynb #12f03a8d
 def _give_stand_ins(module: Any) -> None:
     for name, parameter in list(module.named_parameters(recurse=False)):
-        setattr(module, name, nn.Parameter(stand_in(parameter), requires_grad=False))
+        setattr(module, name, nn.Parameter(stand_in(parameter), parameter.is_floating_point()))
     if isinstance(getattr(module, "chunk_size", None), int):
         module.chunk_size = min(module.chunk_size, 8)  # Mamba-2 pads its input to this.
 
@@ -101,3 +103,17 @@ def with_stand_ins(model: PreTrainedModel) -> Iterator[set[str]]:
                 model.set_submodule(name, _Watched(module, name, read))
         with _Cheaply():
             yield read
+
+# %% ../../nbs/06_model/11_stand_ins.ipynb #437e0e82
+def unreached(model: nn.Module, outputs: Tensor) -> list[str]:
+    "The names of the model's parameters that backward from `outputs` would not reach."
+    seen = set()
+    waiting: list[Any] = [outputs.grad_fn]
+    while waiting:
+        node = waiting.pop()
+        if node is not None and node not in seen:
+            seen.add(node)
+            waiting += [earlier for earlier, _ in node.next_functions]
+    reached = {node.variable for node in seen if hasattr(node, "variable")}
+    parameters = model.named_parameters(remove_duplicate=False)
+    return [name for name, parameter in parameters if parameter not in reached]

@@ -95,7 +95,7 @@ class _Recorder:
         self.meter.take_peak()
         start = self.meter.now
         outputs = block(hidden_states + zero, *args, **kwargs)
-        in_tuple = isinstance(outputs, tuple)
+        in_tuple = isinstance(outputs, tuple | list)
         self.others[block] = (None,) * (len(outputs) - 1) if in_tuple else None
         outputs = outputs[0] if in_tuple else outputs
         self.blocks[block] = usage = Usage()

@@ -16,6 +16,7 @@ from torch import nn
 
 from fsdp_qlora.building.assembly import build_empty
 from fsdp_qlora.building.model_spec import ModelSpec
+from fsdp_qlora.families.towers import auto_class
 from fsdp_qlora.loading.meta_loading import within
 from fsdp_qlora.loading.other_files import BASE_CARD, is_our_card
 from fsdp_qlora.model.experts import expert_layers
@@ -52,6 +53,7 @@ def _quantizing_code(spec: ModelSpec, model: nn.Module) -> list[str]:
     spared = [name for name, layer in layers.items() if not isinstance(layer, QuantizedLinear)]
     if len(spared) == len(layers) or hasattr(spec.config, "quantization_config"):
         return []
+    spared += spec.towers
     return [
         "four_bit = BitsAndBytesConfig(",
         "    load_in_4bit=True,",
@@ -62,16 +64,26 @@ def _quantizing_code(spec: ModelSpec, model: nn.Module) -> list[str]:
     ]
 
 
+def _base_then_adapter(spec: ModelSpec, loader: str, options: list[str]) -> list[str]:
+    lines = [
+        f"base = {loader}.from_pretrained(",
+        f"    {spec.settings.model_name!r}, revision={spec.revision!r}, {', '.join(options)}",
+        ")",
+    ]
+    if spec.vocabulary.new_ids:
+        lines.append(f"base.resize_token_embeddings({spec.config.get_text_config().vocab_size})")
+    return [*lines, "model = PeftModel.from_pretrained(base, folder)"]
+
+
 def _loading_code(spec: ModelSpec, model: nn.Module, folder: Path, exported: bool) -> str:
     "Python that loads the model that was trained, from `folder` or from its export."
-    if spec.saves_adapter and not exported:
+    library = "transformers"
+    loader = auto_class(spec.config, spec.settings.trust_remote_code).__name__
+    has_adapter = spec.saves_adapter and not exported
+    generator = "model.get_base_model()" if has_adapter else "model"
+    if has_adapter and loader == "AutoModelForCausalLM":
         library = "peft"
         loader = "AutoPeftModelForCausalLM"
-        generator = "model.get_base_model()"
-    else:
-        library = "transformers"
-        loader = "AutoModelForCausalLM"
-        generator = "model"
     if exported:
         place = "'merged'"
         quantizing = []
@@ -84,16 +96,19 @@ def _loading_code(spec: ModelSpec, model: nn.Module, folder: Path, exported: boo
         options.append("trust_remote_code=True")
     if quantizing:
         options.append("quantization_config=four_bit")
+    imports = [f"from {library} import {loader}"]
+    loading = [f"model = {loader}.from_pretrained(", f"    folder, {', '.join(options)}", ")"]
+    if has_adapter and library != "peft":  # PEFT has no auto class for models of pictures.
+        imports.insert(0, "from peft import PeftModel")
+        loading = _base_then_adapter(spec, loader, options)
     lines = [
         "import torch",
-        f"from {library} import {loader}",
+        *imports,
         "from transformers import AutoTokenizer, BitsAndBytesConfig, GenerationConfig",
         "",
         f"folder = {place}",
         *quantizing,
-        f"model = {loader}.from_pretrained(",
-        f"    folder, {', '.join(options)}",
-        ")",
+        *loading,
         f"{generator}.generation_config = GenerationConfig.from_pretrained(folder)",
     ]
     if spec.vocabulary.tokenizer:

@@ -35,7 +35,7 @@ def _before_forward(copying: Any, following: Any, block: nn.Module, inputs: Any)
 def _after_forward(
     copying: Any, previous: Any, block: nn.Module, inputs: Any, outputs: Any
 ) -> None:
-    hidden = outputs[0] if isinstance(outputs, tuple) else outputs
+    hidden = outputs[0] if isinstance(outputs, tuple | list) else outputs
     if hidden.requires_grad:  # Its gradient arrives just before the block's backward.
         hidden.register_hook(lambda _: _hand_over(copying, previous))
 
