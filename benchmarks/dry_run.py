@@ -47,8 +47,8 @@ def small(**flags: Any) -> Case:
     return Case(shape, common | flags)
 
 
-def shipped(config: str, rank: int = 0) -> Case:
-    flags = yaml.safe_load((CONFIGS / config).read_text())
+def shipped(config: str, rank: int = 0, **changes: Any) -> Case:
+    flags = yaml.safe_load((CONFIGS / config).read_text()) | changes
     return Case(shape_file(flags["model_name"]).stem, flags, rank)
 
 
@@ -61,8 +61,12 @@ CASES = {
     "qlora_70b.yaml, stage 0": shipped("qlora_70b.yaml"),
     "qlora_70b.yaml, stage 1": shipped("qlora_70b.yaml", rank=1),
     "gpt_oss_20b.yaml": shipped("gpt_oss_20b.yaml"),
+    "gpt_oss_20b.yaml, embedding on the GPU, experts not adapted": shipped(
+        "gpt_oss_20b.yaml", use_embedding_cpu_offload=False, lora_expert_rank=0
+    ),
     "qwen3_30b_a3b.yaml": shipped("qwen3_30b_a3b.yaml"),
-    "gpt_oss_120b.yaml": shipped("gpt_oss_120b.yaml"),
+    "gpt_oss_120b.yaml, stage 0": shipped("gpt_oss_120b.yaml"),
+    "gpt_oss_120b.yaml, stage 3": shipped("gpt_oss_120b.yaml", rank=3),
     "llama_3_3_70b.yaml, stage 0": shipped("llama_3_3_70b.yaml"),
     "llama_3_3_70b.yaml, stage 1": shipped("llama_3_3_70b.yaml", rank=1),
 }

@@ -50,15 +50,16 @@ def write_adapter(tensors: dict[str, Tensor], tuning: Tuning, folder: Path) -> N
     save_file(stored, folder / "adapter_model.safetensors", metadata={"format": "pt"})
 
 # %% ../../nbs/14_building/05_adapter_writing.ipynb #3c33bb25
-def _target_modules(targets: list[str], model: PreTrainedModel) -> list[str] | str:
-    if targets and has_text_only_class(model.config):
-        # Over that class, short names would match, and PEFT would load none of the tensors.
-        # A pattern matches nothing there, which is an error.
-        return "|".join(map(re.escape, targets))
-    all_names = [name for name, _ in model.named_modules()]
+def _shortest(targets: list[str], all_names: list[str]) -> list[str]:
     short = sorted({name.rpartition(".")[2] for name in targets})
     meant = {name for target in short for name in matching(all_names, target)}
     return short if meant == set(targets) else targets
+
+# %% ../../nbs/14_building/05_adapter_writing.ipynb #a9327541
+def _target_modules(targets: list[str], model: PreTrainedModel) -> list[str] | str:
+    if targets and has_text_only_class(model.config):
+        return "|".join(map(re.escape, targets))
+    return _shortest(targets, [name for name, _ in model.named_modules()])
 
 # %% ../../nbs/14_building/05_adapter_writing.ipynb #98b4e090
 def peft_config(

@@ -1,0 +1,15 @@
+# LoRA over gpt-oss-120b's own MXFP4 weights, on four 24 GB GPUs, as a pipeline. Simulated, and not yet run on that hardware.
+model_name: openai/gpt-oss-120b
+dataset: alpaca
+lora_rank: 16
+lora_expert_rank: 2
+context_length: 2048
+batch_size: 1
+total_batch_size: 32
+world_size: 4
+pipeline_parallel_degree: 4
+lr_scheduler: cosine
+save_every: 100
+keep_checkpoints: 2
+autoresume: true
+output_dir: output/gpt_oss_120b
