@@ -116,6 +116,11 @@ def block_class_names(model: nn.Module) -> Collection[str]:
     return getattr(model, "_no_split_modules", None) or ()
 
 
+def fp32_patterns(model: nn.Module) -> Collection[str]:
+    "Patterns for the tensors that a transformers model loads in fp32, whatever its dtype."
+    return getattr(model, "_keep_in_fp32_modules_strict", None) or ()
+
+
 def spare_key_patterns(model: nn.Module) -> Collection[str]:
     "Patterns for the keys that a transformers model expects in a checkpoint, and does not load."
     return getattr(model, "_keys_to_ignore_on_load_unexpected", None) or ()

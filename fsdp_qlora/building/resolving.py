@@ -95,7 +95,9 @@ def _as_modules(model: PreTrainedModel, parameters: list[str]) -> list[str]:
 
 def _probed(spec: ModelSpec, model: PreTrainedModel, training: bool) -> ModelSpec:
     "`spec`, with what a trial pass finds in the skeleton `model`, which it uses up."
-    left_alone = routers(model)
+    endings = family_of(model.config).not_in_peft
+    left_alone = {name for name, _ in model.named_modules() if name.endswith(endings)}
+    left_alone |= routers(model)
     read, unused = probe_family(model)
     unused = [name for name in _as_modules(model, unused) if not within(name, spec.frozen)]
     if unused and training:

@@ -82,6 +82,16 @@ def _check_targets(model: PreTrainedModel, spec: ModelSpec, lora: LoraSettings) 
             )
 
 
+def _warn_of_half_experts(
+    adapters: dict[str, AdapterShape], stacks: dict[str, int], lora: LoraSettings
+) -> None:
+    names_halves = {"gate_proj", "up_proj"} & set(lora.lora_target_modules)
+    missed = [name for name in stacks if name.endswith("gate_up_proj") and name not in adapters]
+    wanted = lora.lora_expert_rank != 0 and "gate_up_proj" not in lora.lora_target_modules
+    if names_halves and missed and wanted:
+        warn("the experts' gate and up are one layer. To adapt it too, also name gate_up_proj.")
+
+
 def _with_expert_rank(
     adapters: dict[str, AdapterShape], stacks: dict[str, int], rank: int | None
 ) -> dict[str, AdapterShape]:
@@ -116,6 +126,7 @@ def _new_adapters(
     )
     stacks = expert_layers(model)
     adapters = {name: replace(shape, experts=stacks.get(name, 1)) for name in targets}
+    _warn_of_half_experts(adapters, stacks, lora)
     adapters = _with_expert_rank(adapters, stacks, lora.lora_expert_rank)
     if not adapters:
         raise UserError(

@@ -35,7 +35,7 @@ class Family:
     fused: tuple[str, ...] = ()  # Its classes that compute what Llama's of the same kind do.
     one_window: bool = False  # A fused attention's sliding window is the config's, not the layer's.
     overflows_fp16: bool = False
-    kernels_read: tuple[str, ...] = ()  # Layers that PEFT will not adapt, and no probe sees read.
+    not_in_peft: tuple[str, ...] = ()  # Modules whose adapters PEFT refuses, or fails to find.
     linear_class: str | None = None  # Its own subclass of nn.Linear, which computes the same.
     text_calls: tuple[str, ...] = ()  # Parts for pictures or sound that its forward always calls.
 
@@ -71,7 +71,8 @@ FAMILIES = {
         splitting=Splitting("self_attention.dense", "mlp.dense_4h_to_h", returns_tuple=True),
     ),
     "falcon": Family(linear_class="FalconLinear"),
-    "falcon_mamba": Family(kernels_read=("out_proj",)),
+    "falcon_mamba": Family(not_in_peft=("out_proj",)),
+    "laguna": Family(not_in_peft=("shared_experts",)),
     "gemma3": _GEMMA,
     "gemma3n_text": Family(overflows_fp16=True, text_calls=("embed_vision", "embed_audio")),
     "gemma4_text": replace(_GEMMA, experts=True),

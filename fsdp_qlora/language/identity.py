@@ -37,13 +37,18 @@ def _content(parts: tuple[Part, ...]) -> str:
 def identity_of(settings: Settings, spec: ModelSpec, data: RunData) -> Identity:
     "Whatever gives a checkpoint's numbers their meaning."
     tuning = spec.tuning
+    expert_rank = None if settings.lora.adapter else settings.lora.lora_expert_rank
+    if expert_rank == settings.lora.lora_rank:
+        expert_rank = None
+    shapes = [shape for shape in tuning.adapters.values() if shape.experts == 1 or not expert_rank]
     identity = {
         "data": _content(data.training.parts),
         "train_type": spec.settings.train_type.removeprefix("custom_"),
         "objective": settings.objective.identity,
         **identity_of_flags(settings),
         "merges_adapters": spec.merges_adapters,
-        "lora_rank": sorted({shape.rank for shape in tuning.adapters.values()}),
+        "lora_rank": sorted({shape.rank for shape in shapes}),
+        "lora_expert_rank": expert_rank,
         "lora_alpha": sorted({shape.alpha for shape in tuning.adapters.values()}),
         "adapted_layers": _count_and_hash([spec.in_identity(name) for name in tuning.adapters]),
         "modules_to_save": sorted(map(spec.in_identity, tuning.whole)),

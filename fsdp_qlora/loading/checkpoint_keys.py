@@ -85,7 +85,7 @@ def by_parameter_name(
 
     def fit(name: str) -> tuple[bool, bool]:
         "A key may be the model's own name already. An adapter's is that of a layer, and one word."
-        return name in expected, name.rpartition(".")[0] in owners
+        return name in expected, name.rpartition(".")[0].removesuffix(".base_layer") in owners
 
     named = {}
     conversions: dict[str, Conversion] = {}

@@ -20,7 +20,7 @@ from transformers import PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutputWithPast
 
 from fsdp_qlora.errors import UserError
-from fsdp_qlora.families.table import FAMILIES, family_of, is_stock
+from fsdp_qlora.families.table import FAMILIES, is_stock
 from fsdp_qlora.families.towers import leave_out, towers
 from fsdp_qlora.model.stand_ins import unreached, with_stand_ins
 from fsdp_qlora.packing.attention import choose_attention, hidden_states
@@ -95,7 +95,7 @@ class LogitTransform:
 def check_head(model: PreTrainedModel, transform: LogitTransform) -> None:
     "Refuse a model whose logits are not `transform` of a linear layer over its decoder's output."
     head = model.get_output_embeddings()
-    known = torch.linspace(-40, 40, 8)
+    known = torch.arange(-35.0, 40, 10)  # Exact in 16 bits, to which a model may cast them.
     bias = 0.0 if getattr(head, "bias", None) is None else 1.0
     logits = _around_head(model, known, bias)
     if type(head) is not nn.Linear:
@@ -190,8 +190,6 @@ def probe_family(model: PreTrainedModel) -> Findings:
     leave_out(model, towers(model))
     fault = None
     unused = []
-    endings = family_of(model.config).kernels_read
-    by_kernels = {layer for layer, _ in model.named_modules() if layer.endswith(endings)}
     with with_stand_ins(model) as read:
         try:
             unused = _unused_in_training(model)
@@ -203,4 +201,4 @@ def probe_family(model: PreTrainedModel) -> Findings:
                 fault = f"a trial pass over a few tokens fails with {reason}"
     if fault:
         raise UserError(f"{name} is not supported: {fault}.")
-    return Findings(read | by_kernels, unused)
+    return Findings(read, unused)

@@ -50,6 +50,8 @@ def train_token_rows(module: Any, ids: Sequence[int], tied_to: nn.Module | None 
 def _with_cast_weights(
     module: Any, forward: Callable[..., Any], dtype: torch.dtype, /, *args: Any, **kwargs: Any
 ) -> Any:
+    if args and isinstance(args[0], Tensor) and args[0].dtype == torch.float32:
+        args = (args[0].to(dtype), *args[1:])  # A model may have cast it to match our weight.
     kept = dict(module._parameters)
     for name, parameter in kept.items():
         if parameter is not None:

@@ -21,7 +21,7 @@ from fsdp_qlora.loading.meta_loading import read_pieces
 from fsdp_qlora.model.linear import QuantizedLinear, features, is_linear, is_transposed
 from fsdp_qlora.model.lora import LoraLinear
 from fsdp_qlora.model.low_rank import add_adapter
-from fsdp_qlora.results.saving import write_companions, write_weights
+from fsdp_qlora.results.saving import saved_dtype, write_companions, write_weights
 
 # %% ../../nbs/15_results/05_merging.ipynb #bf75baca
 def _merged_rows(
@@ -64,7 +64,7 @@ def merged_tensor(
     module = model.get_submodule(owner)
     layer = module.base_layer if isinstance(module, LoraLinear) else module
 
-    merged = torch.empty(source.shape, dtype=dtype)
+    merged = torch.empty(source.shape, dtype=saved_dtype(model, name, dtype))
     if is_linear(layer) and attribute == "weight":
         by_output = merged.T if is_transposed(layer) else merged
         for rows, values in _merged_rows(spec, owner, module, quantized):

@@ -228,9 +228,10 @@ def write_export_card(
         loading = "```sh\nllama-cli --model model.gguf\n```\n"
     else:
         trust = ", trust_remote_code=True" if spec.settings.trust_remote_code else ""
+        loader = auto_class(spec.config, spec.settings.trust_remote_code).__name__
         loading = (
-            "```python\nfrom transformers import AutoModelForCausalLM\n\n"
-            f"model = AutoModelForCausalLM.from_pretrained('THIS_FOLDER'{trust})\n```\n"
+            f"```python\nfrom transformers import {loader}\n\n"
+            f"model = {loader}.from_pretrained('THIS_FOLDER'{trust})\n```\n"
         )
     sections = [
         *_opening(spec, base, "gguf" if gguf else "transformers", "A model exported"),

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/15_results/01_saving.ipynb #929dd8cc
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
@@ -24,6 +25,7 @@ from fsdp_qlora.building.assembly import build_empty
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.building.tokenizer import stop_ids, write_tokenizer
 from fsdp_qlora.collectives import on_all_ranks, whole
+from fsdp_qlora.compat import fp32_patterns
 from fsdp_qlora.errors import is_first_rank
 from fsdp_qlora.loading.meta_loading import within
 from fsdp_qlora.loading.weight_files import write_weight_files
@@ -98,6 +100,12 @@ def write_config(spec: ModelSpec, dtype: torch.dtype, folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
+def saved_dtype(model: PreTrainedModel, name: str, dtype: torch.dtype) -> torch.dtype:
+    "`dtype`, except for what must stay in fp32, such as the bias with which a router chooses."
+    in_fp32 = any(re.search(pattern, name) for pattern in fp32_patterns(model))
+    return torch.float32 if in_fp32 else dtype
+
+
 def _as_written(spec: ModelSpec, model: PreTrainedModel) -> ModelSpec:
     "`spec`, with the configuration of the text model alone if we have no weights for the rest."
     if type(model.config) is type(spec.config) or spec.untouched.by_key:
@@ -130,7 +138,7 @@ def write_weights(
             return {}
         if name in untouched:
             tensor = untouched[name].read()
-            kind = dtype if tensor.is_floating_point() else tensor.dtype
+            kind = saved_dtype(model, name, dtype) if tensor.is_floating_point() else tensor.dtype
             return {name: tensor.to(kind, copy=True)}
         source = spec.checkpoint[name]
         if uses[source] > 1:  # Tied in the checkpoint and not in our model: each needs a key.
@@ -174,7 +182,7 @@ def write_model(
     model = build_empty(spec)
 
     def get_plain(name: str) -> Tensor:
-        return plain_tensor(model, get, name).to(dtype)
+        return plain_tensor(model, get, name).to(saved_dtype(model, name, dtype))
 
     write_weights(spec, get_plain, dtype, folder, file_size)
 

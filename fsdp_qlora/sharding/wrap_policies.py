@@ -28,10 +28,9 @@ from ..settings.hardware import ShardingSettings
 
 
 def _listed_classes(model: nn.Module) -> set[str]:
-    "For an older model that names none: the classes in its largest list of modules."
+    "For an older model that names none: the classes in its lists of modules."
     lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
-    largest = max(lists, key=lambda modules: len(list(modules.parameters())), default=())
-    return {type(module).__name__ for module in largest if list(module.children())}
+    return {type(item).__name__ for items in lists for item in items if list(item.children())}
 
 # %% ../../nbs/course/06_wrap_policies.ipynb #ce227419
 def find_blocks(model: nn.Module) -> dict[str, nn.Module]:
