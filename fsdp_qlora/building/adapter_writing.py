@@ -13,6 +13,11 @@ from peft import LoraConfig
 from safetensors.torch import save_file
 from torch import Tensor
 from transformers import PreTrainedModel
+from transformers.conversion_mapping import (
+    get_checkpoint_conversion_mapping,
+    get_model_conversion_mapping,
+)
+from transformers.core_model_loading import WeightRenaming, rename_source_key
 
 from fsdp_qlora.building.embeddings import embedding_names, has_tied_head
 from fsdp_qlora.building.model_spec import Tuning
@@ -97,3 +102,18 @@ def peft_config(
         ensure_weight_tying=tied and embedding in tuning.whole,
         inference_mode=True,
     )
+
+# %% ../../nbs/14_building/05_adapter_writing.ipynb #7a92968b
+def lost_by_peft(model: PreTrainedModel, layers: list[str]) -> list[str]:
+    "Those of `layers` whose adapters PEFT would rename to something that the model lacks."
+    if get_checkpoint_conversion_mapping(model.config.model_type) is None:
+        return []
+    renamings = [it for it in get_model_conversion_mapping(model) if isinstance(it, WeightRenaming)]
+    lost = []
+    for layer in layers:
+        owner = layer.rpartition(".")[0] if ".experts." in layer else layer
+        key = f"{PEFT_PREFIX}{owner}.lora_A.weight"
+        renamed, _ = rename_source_key(key, renamings, [])
+        if not key.endswith(renamed):  # PEFT notices if only a prefix has gone.
+            lost.append(layer)
+    return lost

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from transformers import PreTrainedModel
 
+from fsdp_qlora.building.adapter_writing import lost_by_peft
 from fsdp_qlora.building.embeddings import embedding_names, has_tied_head
 from fsdp_qlora.building.model_spec import ModelSpec, Tuning
 from fsdp_qlora.errors import UserError, warn
@@ -121,6 +122,12 @@ def _new_adapters(
     model_type = model.config.get_text_config().model_type
     targets = choose_targets(linears, lora.lora_target_modules, model_type)
     targets = [name for name in targets if not within(name, [*spared, *spec.left_alone])]
+    if lost := lost_by_peft(model, targets):
+        cause = f"PEFT fails to load adapters on {len(lost)} layers, such as {lost[0]}"
+        if lost == targets:
+            raise UserError(f"{cause}. Use --train_type full.")
+        warn(f"{cause}, so they get none.")
+        targets = [name for name in targets if name not in lost]
     shape = AdapterShape(
         rank=lora.lora_rank, alpha=lora.lora_alpha, dora=spec.settings.dora, rslora=lora.use_rslora
     )

@@ -35,7 +35,7 @@ class Family:
     fused: tuple[str, ...] = ()  # Its classes that compute what Llama's of the same kind do.
     one_window: bool = False  # A fused attention's sliding window is the config's, not the layer's.
     overflows_fp16: bool = False
-    not_in_peft: tuple[str, ...] = ()  # Modules whose adapters PEFT refuses, or fails to find.
+    not_in_peft: tuple[str, ...] = ()  # Modules whose adapters PEFT refuses to load.
     linear_class: str | None = None  # Its own subclass of nn.Linear, which computes the same.
     text_calls: tuple[str, ...] = ()  # Parts for pictures or sound that its forward always calls.
 
@@ -72,7 +72,6 @@ FAMILIES = {
     ),
     "falcon": Family(linear_class="FalconLinear"),
     "falcon_mamba": Family(not_in_peft=("out_proj",)),
-    "laguna": Family(not_in_peft=("shared_experts",)),
     "gemma3": _GEMMA,
     "gemma3n_text": Family(overflows_fp16=True, text_calls=("embed_vision", "embed_audio")),
     "gemma4_text": replace(_GEMMA, experts=True),
