@@ -112,8 +112,8 @@ def lost_by_peft(model: PreTrainedModel, layers: list[str]) -> list[str]:
     lost = []
     for layer in layers:
         owner = layer.rpartition(".")[0] if ".experts." in layer else layer
-        key = f"{PEFT_PREFIX}{owner}.lora_A.weight"
-        renamed, _ = rename_source_key(key, renamings, [])
-        if not key.endswith(renamed):  # PEFT notices if only a prefix has gone.
+        keys = [f"{prefix}{owner}.lora_A.weight" for prefix in (PEFT_PREFIX, "")]
+        # PEFT notices if only a prefix has gone.
+        if not all(key.endswith(rename_source_key(key, renamings, [])[0]) for key in keys):
             lost.append(layer)
     return lost
