@@ -103,8 +103,9 @@ def _tiny_config(family: str, overrides: dict[str, Any]) -> Any:
     defaults = AutoConfig.for_model(family)
     values: dict[str, Any] = {}
     for name, size in _SIZES.items():
+        is_derived = isinstance(getattr(type(defaults), name, None), property)
         # `hasattr` finds aliases too, but raises for a size that may differ from layer to layer.
-        if name in vars(defaults) or hasattr(defaults, name):
+        if name in vars(defaults) or (hasattr(defaults, name) and not is_derived):
             values[name] = size
     for name in defaults.to_dict():
         if name.endswith(("dropout", "pdrop")):

@@ -108,6 +108,7 @@ class _SavedWeight(Weight):
     reader: Reader
     name: str
     shape: tuple[int, ...]
+    dtype: torch.dtype | None
 
     def rows(self, start: int, stop: int) -> Tensor:
         return _saved_tensor(self.reader, self.name)[start:stop]
@@ -121,5 +122,5 @@ def saved_weights(checkpoint: Checkpoint) -> dict[str, Weight]:
     for key, entry in entries.items():
         if key.startswith("model/"):
             name = key.removeprefix("model/")
-            weights[name] = _SavedWeight(reader, name, tuple(entry.size))
+            weights[name] = _SavedWeight(reader, name, tuple(entry.size), entry.properties.dtype)
     return weights
