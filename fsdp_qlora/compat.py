@@ -35,6 +35,10 @@ TorchDispatchMode = _python_dispatch.TorchDispatchMode
 flash_attention_forward = torch.ops.aten._flash_attention_forward.default
 flash_attention_backward = torch.ops.aten._flash_attention_backward.default
 
+# %% ../nbs/00_basics/03_compat.ipynb #5d65f2bc
+cpu_attention_forward = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu.default
+cpu_attention_backward = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu_backward.default
+
 # %% ../nbs/00_basics/03_compat.ipynb #9426a204
 grouped_mm_operator = torch.ops.aten._grouped_mm.default
 to_copy_operator = torch.ops.aten._to_copy.default

@@ -18,6 +18,7 @@ from fsdp_qlora.building.tuning import text_blocks
 from fsdp_qlora.building.weight_sources import with_placeholder_weights
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.devices import current_device
+from fsdp_qlora.errors import UserError
 from fsdp_qlora.families.table import splitting_of
 from fsdp_qlora.families.towers import idle_modules, leave_out
 from fsdp_qlora.loading.meta_loading import (
@@ -34,6 +35,7 @@ from fsdp_qlora.model.language_model import LanguageModel, Objective
 from fsdp_qlora.model.lora import LoraLinear
 from fsdp_qlora.model.trainable_rows import train_in_full, train_token_rows
 from fsdp_qlora.packing.attention import choose_attention
+from fsdp_qlora.packing.unread import skip_unread
 from fsdp_qlora.quantizers.choosing import choose_quantizer
 from fsdp_qlora.ranks.layout import Place
 from fsdp_qlora.seeds import derive_seed
@@ -82,6 +84,8 @@ def build_trainable(spec: ModelSpec, objective: Objective | None = None) -> Lang
     model = build_empty(spec)
     root = LanguageModel(model, objective)
     fuse(model)
+    if root.packed and not spec.dropout:
+        skip_unread(model.get_submodule(text_blocks(model)[-1]))
     for name in spec.tuning.whole:  # Only now, since the head has just been replaced.
         module = model.get_submodule(name)
         train_in_full(module, spec.precision.compute)
@@ -91,6 +95,11 @@ def build_trainable(spec: ModelSpec, objective: Objective | None = None) -> Lang
 # %% ../../nbs/14_building/11_assembly.ipynb #6aab5cf7
 def check_layout(spec: ModelSpec, sharding: ShardingSettings) -> None:
     "Refuse degrees of parallelism that the model cannot have. It needs no weights."
+    if sharding.tile_tokens and not spec.packed:
+        raise UserError(
+            "--tile_tokens needs a model whose records are packed: "
+            f"a {spec.config.model_type} model's MLP may not treat each token alone."
+        )
     is_cut = sharding.tensor_parallel_degree > 1 or sharding.pipeline_parallel_degree > 1
     if is_cut or sharding.use_embedding_cpu_offload:
         model = build_trainable(with_placeholder_weights(spec)).model
@@ -210,6 +219,7 @@ def make_runner(
         schedule=sharding.pipeline_schedule,
         tied=model.tied,
         longest_round=longest_round(sharding),
+        count_rows=lambda inputs: len(inputs["input_ids"]),
     )
 
 # %% ../../nbs/14_building/11_assembly.ipynb #9a3b886a

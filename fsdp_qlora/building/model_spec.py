@@ -97,6 +97,8 @@ class ModelSpec:
     left_alone: tuple[str, ...] = ()  # Modules that are neither quantized nor adapted.
     towers: tuple[str, ...] = ()  # Modules that are not built.
     of_towers: dict[str, Weight] = field(default_factory=dict)  # Those that identify the base.
+    dropout: str | None = None  # The name of a setting that makes training draw random numbers.
+    carries_state: bool = False  # Some layer does, from one token to the next.
 
     @property
     def state(self) -> SpecState:
@@ -126,6 +128,17 @@ class ModelSpec:
     def checkpoints_hold_base(self) -> bool:
         "Whether a checkpoint has the frozen weights as well as the trained ones."
         return self.merged
+
+    @property
+    def why_not_shared(self) -> str | None:
+        "What keeps records from sharing the tokens that they begin with, if anything."
+        if not self.packed:
+            return "this model's records are padded, not packed"
+        if self.carries_state:
+            return "this model has layers that carry a state, which cannot be forked"
+        if self.dropout:
+            return f"with {self.dropout}, they would share their random numbers too"
+        return None
 
     @property
     def saves_adapter(self) -> bool:

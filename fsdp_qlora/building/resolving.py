@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from fsdp_qlora.building.adapter_reading import read_adapter
@@ -30,6 +31,7 @@ from fsdp_qlora.model.experts import ROUTERS_STAY, routers
 from fsdp_qlora.model.language_model import LanguageModel
 from fsdp_qlora.model.precision import choose_precision
 from fsdp_qlora.model.probing import probe_family
+from fsdp_qlora.packing.state import mixers
 from fsdp_qlora.settings.model import LoraSettings, ModelSettings, ReloraSettings
 
 # %% ../../nbs/14_building/09_resolving.ipynb #6a6cd626
@@ -133,6 +135,18 @@ def _for_training(
         )
     return replace(spec, tuning=tuning, merged=True)
 
+# %% ../../nbs/14_building/09_resolving.ipynb #fc148e27
+def _dropout(model: PreTrainedModel, tuning: Tuning) -> str | None:
+    if any(shape.dropout for shape in tuning.adapters.values()):
+        return "--lora_dropout"
+    for module in model.get_decoder().modules():
+        if isinstance(module, nn.Dropout) and module.p:
+            return "the model's dropout"
+        for name, rate in vars(module).items():
+            if isinstance(rate, float) and rate and ("drop" in name or "jitter" in name):
+                return f"the model's {name}"
+    return None
+
 # %% ../../nbs/14_building/09_resolving.ipynb #b28ecf4d
 def _revision(settings: ModelSettings, folder: Path) -> str | None:
     name = settings.model_name
@@ -187,4 +201,9 @@ def resolve_model(
     model = spec.skeleton(precision.compute)
     if training:
         spec = _for_training(spec, model, lora, relora)
-    return replace(spec, packed=LanguageModel(model).packed)
+    return replace(
+        spec,
+        packed=LanguageModel(model).packed,
+        dropout=_dropout(model, spec.tuning) if training else None,
+        carries_state=bool(mixers(model)),
+    )

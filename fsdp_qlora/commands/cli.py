@@ -37,7 +37,9 @@ def describe_flags(stage: Any) -> dict[str, tuple[str, str]]:
     for name, declaration in stage.declarations.items():
         default = getattr(stage, name)
         help_text = f"{declaration.help}."
-        if default not in (None, "", ()):
+        if Role.CHOSEN in declaration.roles:
+            help_text += " Default: auto."
+        elif default not in (None, "", ()):
             shown = ",".join(default) if isinstance(default, tuple) else str(default).lower()
             help_text += f" Default: {shown}."
         described[name] = (_shape(stage.__annotations__[name]), help_text)
@@ -85,7 +87,7 @@ _COMMANDS = {
     ),
     "plan": _Command(
         run=printing.print_plan,
-        summary="estimate memory, and find flags that fit",
+        summary="estimate memory and time, and find flags that fit",
         usage="--model_name MODEL --gpus N --gpu_memory GIB",
         json="the estimate",
         flags=[*Settings().flat(), *read_by(Command.PLAN)],

@@ -142,3 +142,9 @@ def check_stages(model: PreTrainedModel) -> None:
             f"--pipeline_parallel_degree must be 1 for this {model.config.model_type} model: "
             f"{reasons[0]}, and a pipeline sends only hidden states. Sharding works for it."
         )
+
+# %% ../../nbs/04_families/01_table.ipynb #789374eb
+def feed_forwards(block: nn.Module) -> list[nn.Module]:
+    "The MLPs and mixtures of experts in a block of a family that packs."
+    endings = "MLP", "MoE", "SparseMoeBlock"
+    return [child for child in block.children() if type(child).__name__.endswith(endings)]

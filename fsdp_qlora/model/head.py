@@ -73,20 +73,26 @@ def _add_gradients(totals: list[Tensor | None], gradients: Sequence[Tensor], row
             total += next(remaining)
 
 # %% ../../nbs/06_model/13_head.ipynb #ed5be17e
+def _counted(values: Tensor, counts: Tensor | None, rows: slice) -> Tensor:
+    return values.sum() if counts is None else (values * counts[rows]).sum()
+
+
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, head: "LossHead", targets: Tensor, *inputs: Tensor) -> Tensor:
-        chunks, gradients = _sweep(head, inputs, targets, wanted=ctx.needs_input_grad[2:])
+    def forward(
+        ctx: Any, head: "LossHead", targets: Tensor, counts: Tensor | None, *inputs: Tensor
+    ) -> Tensor:
+        chunks, gradients = _sweep(head, inputs, targets, ctx.needs_input_grad[3:], counts)
         ctx.save_for_backward(*gradients)
         total = inputs[0].new_zeros((), dtype=torch.float32)
-        for log_probs in chunks:
-            total -= log_probs.sum()
+        for rows, log_probs in zip(head.chunks(len(targets)), chunks, strict=True):
+            total -= _counted(log_probs, counts, rows)
         return total
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         scaled = [None if gradient is None else gradient * scale for gradient in ctx.saved_tensors]
-        return None, None, *scaled
+        return None, None, None, *scaled
 
 # %% ../../nbs/06_model/13_head.ipynb #db60a5a7
 class _LogProbs(torch.autograd.Function):
@@ -153,18 +159,24 @@ class LossHead(nn.Module):
             logits[:, self.token_ids] = F.linear(hidden, token_rows.to(hidden.dtype), own_bias)
         return self.transform(logits.float())
 
-    def _evaluate(self, hidden: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    def _evaluate(
+        self, hidden: Tensor, targets: Tensor, counts: Tensor | None
+    ) -> dict[str, Tensor]:
         loss = hidden.new_zeros((), dtype=torch.float32)
         correct = hidden.new_zeros((), dtype=torch.long)
         for rows in self.chunks(len(targets)):
             scores = self.logits(hidden[rows], **self.tensors()).log_softmax(1)
-            loss -= scores.gather(1, targets[rows, None]).sum()
-            correct += (scores.argmax(1) == targets[rows]).sum()
+            loss -= _counted(scores.gather(1, targets[rows, None]).squeeze(1), counts, rows)
+            correct += _counted(scores.argmax(1) == targets[rows], counts, rows)
             del scores  # Before the next are made.
         return {"loss": loss, "accuracy": correct}
 
     def forward(
-        self, hidden: Tensor, targets: Tensor | None, per_token: bool = False
+        self,
+        hidden: Tensor,
+        targets: Tensor | None,
+        per_token: bool = False,
+        counts: Tensor | None = None,
     ) -> dict[str, Tensor]:
         "The summed `loss`; or if `per_token`, the `log_probs`; or with no targets, all `logits`."
         tensors = self.tensors()
@@ -178,5 +190,5 @@ class LossHead(nn.Module):
         if per_token:
             return {"log_probs": _LogProbs.apply(self, targets, training, *inputs)}
         if training:
-            return {"loss": _CrossEntropy.apply(self, targets, *inputs)}
-        return self._evaluate(hidden, targets)
+            return {"loss": _CrossEntropy.apply(self, targets, counts, *inputs)}
+        return self._evaluate(hidden, targets, counts)

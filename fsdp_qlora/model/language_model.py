@@ -72,14 +72,18 @@ class LanguageModel(nn.Module):
         targets: Tensor | None,
         received: Tensor | None = None,
         grouping: Grouping | None = None,
+        tree: dict[str, Any] | None = None,
     ) -> dict[str, Tensor]:
         "A pipeline's stage has `received` hidden states in place of ids, or returns its own."
-        hidden = hidden_states(self.model, input_ids if received is None else received, lengths)
+        tree = tree or {"shared": None, "counts": None, "spread": slice(None)}
+        inputs = input_ids if received is None else received
+        hidden = hidden_states(self.model, inputs, lengths, tree["shared"], needed=supervised)
         if not isinstance(self.head, LossHead):
             return {"hidden": hidden.clone()}  # FSDP does not like to return a view.
         summed_loss = self.objective.summed_loss
         if summed_loss is None or targets is None or not torch.is_grad_enabled():
-            return self.head(hidden[supervised], targets)
+            return self.head(hidden[supervised], targets, counts=tree["counts"])
         log_probs = self.head(hidden[supervised], targets, per_token=True)["log_probs"]
         grouping = grouping or _each_alone(lengths, supervised)
-        return {"loss": summed_loss(log_probs, targets, grouping)}
+        spread = tree["spread"]  # An objective sees every record's targets, shared or not.
+        return {"loss": summed_loss(log_probs[spread], targets[spread], grouping)}

@@ -29,6 +29,18 @@ def flash_fits(query: Tensor, variant: Variant) -> bool:
     return has_fast_bf16() or device_type() == "cpu"
 
 # %% ../../nbs/05_packing/04_flash.ipynb #07dbc2bc
+def add_sinks(output: Tensor, logsumexp: Tensor, sinks: Tensor) -> Tensor:
+    "Shrink `output` in place, and return the logsumexp with the sinks, as `[heads, tokens]`."
+    total = torch.logaddexp(logsumexp, sinks.float()[:, None])
+    output.mul_((logsumexp - total).exp().T[:, :, None])
+    return total
+
+
+def gradient_of_sinks(gradient: Tensor, output: Tensor, total: Tensor, sinks: Tensor) -> Tensor:
+    overlap = (gradient.float() * output).sum(-1).T
+    return -((sinks.float()[:, None] - total).exp() * overlap).sum(1)
+
+# %% ../../nbs/05_packing/04_flash.ipynb #b9b7908d
 class _WithSinks(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -37,8 +49,7 @@ class _WithSinks(torch.autograd.Function):
         output, logsumexp, rng_state, unused, _ = flash_attention_forward(
             query, key, value, return_debug_mask=False, **options
         )
-        total = torch.logaddexp(logsumexp, sinks.float()[:, None])  # `[heads, tokens]`
-        output.mul_((logsumexp - total).exp().T[:, :, None])
+        total = add_sinks(output, logsumexp, sinks)
         ctx.save_for_backward(query, key, value, output, total, sinks)
         ctx.options = options | {"rng_state": rng_state, "unused": unused}
         return output
@@ -49,24 +60,23 @@ class _WithSinks(torch.autograd.Function):
         query, key, value, output, total, sinks = ctx.saved_tensors
         of_sinks = None
         if ctx.needs_input_grad[4]:
-            overlap = (gradient.float() * output).sum(-1).T
-            of_sinks = -((sinks.float()[:, None] - total).exp() * overlap).sum(1)
+            of_sinks = gradient_of_sinks(gradient, output, total, sinks)
         of_heads = flash_attention_backward(
             gradient.contiguous(), query, key, value, output, total, **ctx.options
         )
         return None, *of_heads, of_sinks
 
 # %% ../../nbs/05_packing/04_flash.ipynb #dae8b2e0
-def flash(query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: Variant) -> Tensor:
-    "Causal attention within each record, as `[tokens, heads, head size]`, where `flash_fits`."
-    longest = max(packing.lengths)
+def flash_options(queries: Packing, keys: Packing, variant: Variant) -> dict[str, Any]:
+    "The operator's arguments, but for the tensors of heads."
+    longest = max(keys.lengths)
     behind = -1
     if variant.window and variant.window < longest:
         behind = variant.window - 1  # A window counts the token itself.
-    options = {
-        "cum_seq_q": packing.boundaries,
-        "cum_seq_k": packing.boundaries,
-        "max_q": longest,
+    return {
+        "cum_seq_q": queries.boundaries,
+        "cum_seq_k": keys.boundaries,
+        "max_q": max(2, *queries.lengths),  # It takes 1 for decoding, and rearranges the heads.
         "max_k": longest,
         "dropout_p": 0.0,
         "is_causal": behind == -1,  # With a window, the 0 on the right hides later tokens.
@@ -74,6 +84,11 @@ def flash(query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: 
         "window_size_left": behind,
         "window_size_right": 0,
     }
+
+
+def flash(query: Tensor, key: Tensor, value: Tensor, packing: Packing, variant: Variant) -> Tensor:
+    "Causal attention within each record, as `[tokens, heads, head size]`, where `flash_fits`."
+    options = flash_options(packing, packing, variant)
     heads = query.contiguous(), key.contiguous(), value.contiguous()
     if variant.sinks is not None:
         return _WithSinks.apply(options, *heads, variant.sinks)

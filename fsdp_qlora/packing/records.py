@@ -22,6 +22,7 @@ class Packing:
 
     lengths: list[int]
     boundaries: Tensor
+    needed: Tensor | None = None  # The only tokens whose last hidden states will be read.
 
     @classmethod
     def of(cls, lengths: list[int], device: torch.device) -> "Packing":

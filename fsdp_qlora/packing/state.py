@@ -165,6 +165,8 @@ def _forward(
 ) -> Tensor:
     if packing is not None and not args:
         refuse_unknown(mixer, options)
+        if type(packing) is not Packing:
+            raise UserError(f"{type(mixer).__name__} cannot fork its state at a tree's branches.")
         return mix_within_records(mixer, hidden_states.squeeze(0), packing)[None]
     if attention_implementation(config) == "packed" and options.get("cache") is None:
         raise UserError(f"{type(mixer).__name__} was not told where the packed records end.")

@@ -32,13 +32,19 @@ class Variant:
         return self.softcap is not None or self.sinks is not None
 
 # %% ../../nbs/05_packing/03_tiles.ipynb #fbf5184f
+def visible_keys(queries: int, keys: int, window: int | None, device: torch.device) -> Tensor:
+    "Which keys each query attends to, if the queries are those of the last tokens."
+    earlier = keys - queries
+    visible = torch.ones(queries, keys, dtype=torch.bool, device=device).tril(earlier)
+    if window:
+        visible = visible.triu(earlier + 1 - window)  # A window counts the token itself.
+    return visible
+
+
 def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tensor:
     queries = query.shape[2]
     keys = key.shape[2]
-    earlier = keys - queries
-    visible = torch.ones(queries, keys, dtype=torch.bool, device=query.device).tril(earlier)
-    if variant.window:
-        visible = visible.triu(earlier + 1 - variant.window)  # A window counts the token itself.
+    visible = visible_keys(queries, keys, variant.window, query.device)
     if not variant.changes_scores:
         return F.scaled_dot_product_attention(
             query, key, value, visible, dropout_p=variant.dropout, scale=variant.scale
@@ -55,15 +61,15 @@ def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) ->
     return F.dropout(probabilities, variant.dropout) @ value
 
 # %% ../../nbs/05_packing/03_tiles.ipynb #3703f73c
-def _tiles(query: Tensor, variant: Variant) -> list[tuple[slice, slice]]:
-    "The queries and the keys of each tile."
+def tiles_of(query: Tensor, variant: Variant, earlier: int = 0) -> list[tuple[slice, slice]]:
+    "The queries and the keys of each tile, if `earlier` keys come before the first query's."
     length = query.shape[2]
     height = 128 if variant.changes_scores else 256  # A mask is smaller than scores.
     tiles = []
     for start in range(0, length, height):
         stop = min(start + height, length)
-        first_key = max(start + 1 - (variant.window or length), 0)
-        tiles.append((slice(start, stop), slice(first_key, stop)))
+        first_key = max(earlier + start + 1 - variant.window, 0) if variant.window else 0
+        tiles.append((slice(start, stop), slice(first_key, earlier + stop)))
     # Meta tensors only measure memory, and the last tiles take the most.
     return tiles[-3:] if query.is_meta else tiles
 
@@ -85,16 +91,25 @@ def _replaying(generator: Any, state: Tensor | None) -> Iterator[None]:
         generator.set_rng_state(now)
 
 # %% ../../nbs/05_packing/03_tiles.ipynb #1bd3fddc
-class _Tiled(torch.autograd.Function):
+class Tiled(torch.autograd.Function):
+    "Attention by tiles, each of which is a slice of the queries, and a slice or index of the keys."
+
     @staticmethod
     def forward(
-        ctx: Any, variant: Variant, query: Tensor, key: Tensor, value: Tensor, sinks: Tensor | None
+        ctx: Any,
+        variant: Variant,
+        tiles: list[tuple[slice, Any]],
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        sinks: Tensor | None,
     ) -> Tensor:
         ctx.save_for_backward(query, key, value, sinks)
+        ctx.tiles = tiles
         ctx.variant = replace(variant, sinks=None)
         ctx.random_state = _generator_of(query).get_rng_state() if variant.dropout else None
         output = torch.empty_like(value)
-        for rows, keys in _tiles(query, variant):
+        for rows, keys in tiles:
             tile = query[:, :, rows], key[:, :, keys], value[:, :, keys]
             output[:, :, rows] = _attend_last(*tile, variant)
         return output
@@ -106,19 +121,19 @@ class _Tiled(torch.autograd.Function):
         # Many tiles add to one key's gradient, so the totals are fp32.
         totals = [torch.zeros_like(each, dtype=torch.float32) for each in (query, key, value)]
         of_sinks = None
-        if ctx.needs_input_grad[4]:
+        if ctx.needs_input_grad[5]:
             sinks = sinks.detach().float().requires_grad_()
             of_sinks = torch.zeros_like(sinks)
         variant = replace(ctx.variant, sinks=sinks)
         with _replaying(_generator_of(query), ctx.random_state):
-            for rows, keys in _tiles(query, variant):
+            for rows, keys in ctx.tiles:
                 tile = query[:, :, rows], key[:, :, keys], value[:, :, keys]
                 found = _gradients(tile, variant, gradient[:, :, rows], of_sinks is not None)
                 for total, part, more in zip(totals, (rows, keys, keys), found, strict=False):
-                    total[:, :, part].add_(more)
+                    total[:, :, part] += more
                 if of_sinks is not None:
                     of_sinks += found[3]
-        return None, *totals, of_sinks
+        return None, None, *totals, of_sinks
 
 
 def _gradients(
@@ -139,4 +154,5 @@ def attend(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tenso
             query, key, value, dropout_p=variant.dropout, is_causal=True, scale=variant.scale
         )
     # Autocast may hand us mixed types, and would not be there to mend them in backward.
-    return _Tiled.apply(variant, query.to(value.dtype), key.to(value.dtype), value, variant.sinks)
+    heads = query.to(value.dtype), key.to(value.dtype), value
+    return Tiled.apply(variant, tiles_of(query, variant), *heads, variant.sinks)

@@ -142,7 +142,7 @@ def _changed_settings(settings: Settings) -> dict[str, Any]:
     defaults = Settings().flat()
     changed = {}
     for name, value in settings.flat().items():
-        if value != defaults[name] and name not in _UNLISTED:
+        if value != defaults[name] and name not in {*_UNLISTED, *settings.left_open}:
             # An objective is a subclass of `str`, which YAML would refuse.
             changed[name] = str(value) if isinstance(value, str) else value
     return changed

@@ -11,7 +11,7 @@ from typing import Literal
 
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.settings.roles import Command, Section, setting
-from fsdp_qlora.settings.values import at_least
+from fsdp_qlora.settings.values import above_zero, at_least
 
 # %% ../../nbs/01_settings/09_commands.ipynb #ef7f1a63
 @dataclass(frozen=True)
@@ -85,9 +85,16 @@ class PlanSettings(Section, commands=Command.PLAN, of_a_run=False):
     host_memory: float | None = setting(
         None, "A node's RAM, in GiB. Default: this machine's, or 4 times its GPUs', at least 64"
     )
+    gpu_name: str | None = setting(
+        None, "Their model, such as H100. Default: this machine's, or a usual one of that memory"
+    )
+    link_bandwidth: float | None = setting(
+        None, "GB/s between two GPUs of a node. Default: what is usual for that model"
+    )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "gpus", "gpus_per_node", "gpu_memory", "host_memory")
+        above_zero(self, "link_bandwidth")
 
 # %% ../../nbs/01_settings/09_commands.ipynb #4dc39a86
 @dataclass(frozen=True)

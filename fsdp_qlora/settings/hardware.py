@@ -26,7 +26,7 @@ class ShardingSettings(Section):
     sharding_strategy: Strategy = setting(
         "full_shard",
         "Which ranks split the weights, and how long they stay gathered",
-        Role.LOCAL,
+        Role.LOCAL | Role.CHOSEN,
         Command.EVAL | Command.EVAL_MULTIMODAL,
     )
     sharding_group_size: int | None = setting(
@@ -36,7 +36,9 @@ class ShardingSettings(Section):
         Command.EVAL | Command.EVAL_MULTIMODAL,
     )
     use_gradient_checkpointing: bool = setting(
-        True, "Recompute each block in backward instead of keeping its activations", Role.FREE
+        True,
+        "Recompute each block in backward instead of keeping its activations",
+        Role.FREE | Role.CHOSEN,
     )
     reentrant_checkpointing: bool = setting(
         False, "Use torch's older implementation of checkpointing", Role.FREE
@@ -44,30 +46,35 @@ class ShardingSettings(Section):
     use_cpu_offload: bool = setting(
         False,
         "Keep weights, gradients and optimizer state in host memory",
-        Role.FREE,
+        Role.FREE | Role.CHOSEN,
         Command.EVAL | Command.EVAL_MULTIMODAL,
     )
     use_activation_cpu_offload: bool = setting(
-        False, "Keep what the blocks save for backward in host memory", Role.FREE
+        False, "Keep what the blocks save for backward in host memory", Role.FREE | Role.CHOSEN
     )
     no_sync: bool = setting(
         False,
         "Reduce gradients once a step, holding them unsharded, instead of after every pass",
-        Role.FREE,
+        Role.FREE | Role.CHOSEN,
     )
     checkpoint_sublayers: bool = setting(
         False, "Recompute a block's attention and its MLP separately, for a lower peak", Role.FREE
     )
     checkpoint_every_n_blocks: int = setting(
-        1, "Recompute only every nth block, and keep the activations of the rest", Role.FREE
+        1,
+        "Recompute only every nth block, and keep the activations of the rest",
+        Role.FREE | Role.CHOSEN,
     )
     tensor_parallel_degree: int = setting(
-        1, "Ranks that split each layer, and work on the same records", Role.LOCAL, Command.EVAL
+        1,
+        "Ranks that split each layer, and work on the same records",
+        Role.LOCAL | Role.CHOSEN,
+        Command.EVAL,
     )
     pipeline_parallel_degree: int = setting(
         1,
         "Stages, each with some of the blocks, that records pass through in turn",
-        Role.LOCAL,
+        Role.LOCAL | Role.CHOSEN,
         Command.EVAL,
     )
     pipeline_schedule: Literal["1f1b", "gpipe"] = setting(
@@ -87,13 +94,18 @@ class ShardingSettings(Section):
     use_embedding_cpu_offload: bool = setting(
         False,
         "Keep a frozen embedding in host memory, and send only the rows that are looked up",
-        Role.FREE | Role.LANGUAGE,
+        Role.FREE | Role.LANGUAGE | Role.CHOSEN,
         Command.EVAL,
+    )
+    tile_tokens: int | None = setting(
+        None,
+        "Run each block's MLP and norms N tokens at a time, for a lower peak on long records",
+        Role.FREE | Role.LANGUAGE | Role.CHOSEN,
     )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "sharding_group_size", "checkpoint_every_n_blocks", "microbatches")
-        at_least(self, 1, "tensor_parallel_degree", "pipeline_parallel_degree")
+        at_least(self, 1, "tensor_parallel_degree", "pipeline_parallel_degree", "tile_tokens")
         blocks = self.partition_assignment
         if blocks and (len(blocks) != self.pipeline_parallel_degree or min(blocks) < 1):
             raise UserError(

@@ -103,15 +103,24 @@ def gather(
     return in_file | _by_name(values, known)
 
 # %% ../../nbs/01_settings/12_parsing.ipynb #93847d61
+AUTO = "auto"
+
+
 def parse_settings(
     values: Mapping[str, Any], config: str | os.PathLike[str] | None = None
 ) -> Settings:
     "Settings from the defaults, then the YAML file `config`, then `values`."
     given = with_implied_flags(gather(values, config))
+    choosable = names_with(Role.CHOSEN)
+    left_open = {name for name in choosable if str(given.get(name, AUTO)).lower() == AUTO}
+    given = {name: value for name, value in given.items() if name not in left_open}
     sections = {
         name: parse_section(type(section), given) for name, section in Settings().sections().items()
     }
-    return Settings(**sections)
+    settings = Settings(**sections)
+    if settings.task != "language":  # The planner knows no other.
+        return settings
+    return replace(settings, left_open=frozenset(left_open))
 
 
 def refuse_hidden(given: Mapping[str, Any]) -> None:
@@ -170,6 +179,7 @@ def shareable(settings: Settings) -> dict[str, Any]:
     defaults = Settings().flat()
     for name in names_with(Role.UNSAVED):
         values[name] = defaults[name]
+    values |= dict.fromkeys(settings.left_open, AUTO)
     for name in _TREES:
         if values[name] and values[name].startswith("{"):
             values[name] = read_tree(values[name], name)

@@ -38,6 +38,9 @@ class Role(Flag):
     SPLIT = auto()  # It decides which of the training records a split holds out.
     HELD_OUT = auto()  # It says what is held out.
 
+    # It changes speed and memory alone, so the planner picks its value unless one is given.
+    CHOSEN = auto()
+
 
 _ON_RESUME = Role.IDENTITY | Role.IMPLIED | Role.REPORTED | Role.FREE | Role.LOCAL
 _NO_ROLE = Role(0)

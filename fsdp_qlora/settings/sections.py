@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/01_settings/10_sections.ipynb #35a87a67
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -48,6 +48,7 @@ class Settings:
     relora: ReloraSettings = ReloraSettings()
     multimodal: MultimodalSettings = MultimodalSettings()
     objective: ObjectiveSettings = ObjectiveSettings()
+    left_open: frozenset[str] = frozenset()  # The settings whose values are the planner's to pick.
 
     @property
     def task(self) -> str:
@@ -65,7 +66,8 @@ class Settings:
 
     def sections(self) -> dict[str, Any]:
         "Each section, by its name here."
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, Section)}
 
     stages = sections  # The name under which it was released.
 
@@ -75,6 +77,14 @@ class Settings:
         for section in self.sections().values():
             values |= vars(section)
         return values
+
+    def with_flags(self, flags: Mapping[str, Any]) -> "Settings":
+        "These settings, with some values replaced by their flags' names."
+        changed: dict[str, Any] = {}
+        for title, section in self.sections().items():
+            if own := flags.keys() & section.declarations:
+                changed[title] = replace(section, **{name: flags[name] for name in own})
+        return replace(self, **changed)
 
     def ignored(self) -> Iterator[str]:
         "A sentence for each changed setting that this run does not read."

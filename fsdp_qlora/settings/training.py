@@ -31,7 +31,7 @@ class BatchSettings(Section):
     batch_size: int = setting(
         1,
         "One forward pass holds at most batch_size x context_length tokens",
-        Role.FREE | Role.RECALLED,
+        Role.FREE | Role.RECALLED | Role.CHOSEN,
         Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL | Command.GENERATE_MULTIMODAL,
     )
     gradient_accumulation_steps: int = setting(
@@ -56,10 +56,22 @@ class BatchSettings(Section):
     max_train_tokens: Count | None = setting(
         None, "Stop after this many tokens, such as 100M", Role.REPORTED
     )
+    microbatch_tokens: int | None = setting(
+        None,
+        "The most tokens in one forward pass, in place of batch_size x context_length",
+        Role.FREE | Role.LANGUAGE | Role.RECALLED | Role.CHOSEN,
+        Command.EVAL,
+    )
+    share_prefixes: bool | None = setting(
+        None,
+        "Compute once the tokens that a step's records begin with. Default: wherever it is exact",
+        Role.FREE | Role.LANGUAGE,
+        Command.EVAL,
+    )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "batch_size", "gradient_accumulation_steps", "total_batch_size")
-        at_least(self, 1, "num_epochs", "max_steps", "max_train_tokens")
+        at_least(self, 1, "num_epochs", "max_steps", "max_train_tokens", "microbatch_tokens")
         at_least(self, 0, "seed")
         if min(self.skip_batches, default=1) < 1:
             raise UserError("--skip_batches takes the numbers of steps, which count from 1.")
@@ -67,6 +79,9 @@ class BatchSettings(Section):
     def unread(self) -> Unread:
         if self.total_batch_size:
             yield ["gradient_accumulation_steps"], "with --total_batch_size"
+
+    def tokens_in_pass(self, context_length: int) -> int:
+        return self.microbatch_tokens or self.batch_size * context_length
 
     def records_in_step(self, ranks: int) -> int:
         return self.total_batch_size or self.batch_size * self.gradient_accumulation_steps * ranks

@@ -7,8 +7,9 @@ __all__ = []
 
 # %% ../../nbs/08_sharding/01_activations.ipynb #47d96820
 from collections.abc import Callable, MutableMapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
+from weakref import WeakSet, WeakValueDictionary
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ from fsdp_qlora.compat import tree_flatten, tree_unflatten
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.model.linear import QuantizedLinear
 from fsdp_qlora.model.lora import LoraLinear
+from fsdp_qlora.packing.token_tiles import tile_tokens
 from fsdp_qlora.settings.hardware import ShardingSettings
 
 # %% ../../nbs/08_sharding/01_activations.ipynb #ac60736e
@@ -56,22 +58,89 @@ def worth_keeping(module: nn.Module) -> list[QuantizedLinear]:
     return [layer for layer in layers if layer.in_features * layer.out_features < 2**26]
 
 # %% ../../nbs/08_sharding/01_activations.ipynb #af5fc014
-def _to_host(weights: set[torch.UntypedStorage], tensor: Tensor) -> tuple[Tensor, torch.device]:
-    if tensor.untyped_storage() in weights:
-        return tensor, tensor.device
-    copy = torch.empty_like(tensor, device="cpu", pin_memory=tensor.is_cuda)
-    return copy.copy_(tensor.detach(), non_blocking=True), tensor.device
+@cache
+def _copying_stream(streams: Any) -> Any:
+    return streams.Stream()
 
 
-def _from_host(saved: tuple[Tensor, torch.device]) -> Tensor:
-    tensor, device = saved
-    return tensor.to(device, non_blocking=True)
+class _Saved:
+    def __init__(self, tensor: Tensor) -> None:
+        self.on_host = torch.empty_like(tensor, device="cpu", pin_memory=tensor.is_cuda)
+        self.device = tensor.device
+        self.on_device: Tensor | None = tensor.detach()
 
 
-def _offloaded(block: nn.Module, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    weights = {local(parameter.detach()).untyped_storage() for parameter in block.parameters()}
-    with torch.autograd.graph.saved_tensors_hooks(partial(_to_host, weights), _from_host):
+class _Parcel:
+    def __init__(self, block: nn.Module, before: "_Parcel | None") -> None:
+        self.weights = {local(weight.detach()).untyped_storage() for weight in block.parameters()}
+        self.before = before
+        self.saved = WeakSet[_Saved]()  # Autograd holds each for just as long as it needs it.
+        self.streams: Any = torch.cpu
+        self.is_fetched = False
+        self.has_arrived = False
+
+    def _copy(self, pairs: list[tuple[Any, Any]]) -> None:
+        copying = _copying_stream(self.streams)
+        copying.wait_stream(self.streams.current_stream())
+        with self.streams.stream(copying):
+            for destination, source in pairs:
+                destination.copy_(source, non_blocking=True)
+
+    def _wait(self) -> None:
+        self.streams.current_stream().wait_stream(_copying_stream(self.streams))
+
+    def pack(self, tensor: Tensor) -> Tensor | _Saved:
+        if tensor.untyped_storage() in self.weights:
+            return tensor
+        if tensor.is_cuda:
+            self.streams = torch.cuda
+        saved = _Saved(tensor)
+        self._copy([(saved.on_host, saved.on_device)])
+        self.saved.add(saved)
+        return saved
+
+    def let_go(self) -> None:
+        self._wait()
+        for saved in self.saved:
+            saved.on_device = None
+
+    def fetch(self) -> None:
+        if not self.is_fetched:
+            for saved in self.saved:
+                saved.on_device = torch.empty_like(saved.on_host, device=saved.device)
+            self._copy([(saved.on_device, saved.on_host) for saved in self.saved])
+            self.is_fetched = True
+
+    def unpack(self, saved: Tensor | _Saved) -> Any:
+        if not self.has_arrived:
+            self.fetch()
+            self._wait()
+            self.has_arrived = True
+            if self.before:
+                self.before.fetch()
+        return saved.on_device if isinstance(saved, _Saved) else saved
+
+# %% ../../nbs/08_sharding/01_activations.ipynb #c737cd81
+Sent = WeakValueDictionary[int, _Parcel]  # Each block's latest parcel, by its number.
+
+
+def _offloaded(
+    block: nn.Module,
+    forward: Callable[..., Any],
+    number: int,
+    sent: Sent,
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    if not torch.is_grad_enabled():
         return forward(*args, **kwargs)
+    parcel = _Parcel(block, before=sent.get(number - 1))
+    sent[number] = parcel
+    with torch.autograd.graph.saved_tensors_hooks(parcel.pack, parcel.unpack):
+        outputs = forward(*args, **kwargs)
+    parcel.let_go()
+    return outputs
 
 # %% ../../nbs/08_sharding/01_activations.ipynb #5b0abd31
 def _recomputed_parts(block: nn.Module, settings: ShardingSettings, number: int) -> list[nn.Module]:
@@ -81,11 +150,16 @@ def _recomputed_parts(block: nn.Module, settings: ShardingSettings, number: int)
     return sublayers if settings.checkpoint_sublayers and sublayers else [block]
 
 
-def manage_activations(block: nn.Module, settings: ShardingSettings, number: int = 0) -> None:
+def manage_activations(
+    block: nn.Module, settings: ShardingSettings, number: int = 0, sent: Sent | None = None
+) -> None:
     "Have `block`, the model's block `number`, recompute or offload activations as `settings` ask."
+    if settings.tile_tokens:
+        tile_tokens(block, settings.tile_tokens)
     for module in _recomputed_parts(block, settings, number):
         module.forward = partial(_checkpointed, module.forward, settings.reentrant_checkpointing)
         for layer in worth_keeping(module):
             layer.keeps_weight = True
     if settings.use_activation_cpu_offload:
-        block.forward = partial(_offloaded, block, block.forward)
+        sent = Sent() if sent is None else sent
+        block.forward = partial(_offloaded, block, block.forward, number, sent)

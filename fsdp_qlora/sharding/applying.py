@@ -14,7 +14,7 @@ from torch.distributed.device_mesh import DeviceMesh
 
 from fsdp_qlora.ranks.layout import layout_of
 from fsdp_qlora.settings.hardware import ShardingSettings
-from fsdp_qlora.sharding.activations import manage_activations
+from fsdp_qlora.sharding.activations import Sent, manage_activations
 from fsdp_qlora.sharding.offloading import prefetch
 from fsdp_qlora.sharding.wrap_policies import shard
 
@@ -29,8 +29,9 @@ def shard_model(
     first_block: int = 0,
 ) -> None:
     "Recompute, shard and prefetch as `settings` ask, in place. `blocks` are in running order."
+    sent = Sent()
     for number, block in enumerate(blocks, start=first_block):
-        manage_activations(block, settings, number)
+        manage_activations(block, settings, number, sent)
     shard(root, blocks, other_units, mesh, settings, gather_dtype=gather_dtype)
     if settings.use_cpu_offload and layout_of(mesh).shard == 1:
         prefetch(blocks)

@@ -7,15 +7,26 @@ __all__ = []
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #5cd06e48
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from fsdp_qlora.data.records import Tokens
+from fsdp_qlora.packing.trees import Tree, as_tree, with_one_branch
 from fsdp_qlora.settings.training import BatchSettings
 from fsdp_qlora.tokens.corpus import Corpus, Part
-from fsdp_qlora.tokens.passes import Example, Lengths, ceiling, collate, plan_passes
+from fsdp_qlora.tokens.passes import (
+    Example,
+    Lengths,
+    Plan,
+    ceiling,
+    collate,
+    plan_passes,
+    plan_trees,
+)
 from fsdp_qlora.training.step import Pace, Step
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #d5a2fc61
@@ -50,6 +61,21 @@ def heaviest_step(
     return Step([collate(examples)] * passes, {"loss": tokens}, tokens)
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #b16167be
+class Work(NamedTuple):
+    "The tokens that are computed, those of them that are learned, and the pairs that attend."
+
+    tokens: float
+    targets: float
+    pairs: float
+
+    @classmethod
+    def of(cls, lengths: list[int], targets: int, shared: list[int] | None = None) -> "Work":
+        "For sequences of these lengths, or for branches that go on from `shared` tokens."
+        branches = zip(lengths, shared or [0] * len(lengths), strict=True)
+        pairs = sum(length * (before + (length + 1) / 2) for length, before in branches)
+        return cls(sum(lengths), min(targets, sum(lengths)), pairs)
+
+
 @dataclass(frozen=True)
 class Cost:
     "The arithmetic of training: for each token, each that is learned, and each pair that attends."
@@ -58,10 +84,36 @@ class Cost:
     target: float = 0.0
     pair: float = 0.0
 
+    def of_work(self, work: Work) -> float:
+        return self.token * work.tokens + self.target * work.targets + self.pair * work.pairs
+
     def of(self, lengths: list[int], targets: int) -> float:
         "The operations for sequences of these lengths."
-        pairs = sum(length * (length + 1) / 2 for length in lengths)
-        return self.token * sum(lengths) + self.target * targets + self.pair * pairs
+        return self.of_work(Work.of(lengths, targets))
+
+# %% ../../nbs/11_tokens/11_batches.ipynb #33d1301b
+@dataclass(frozen=True)
+class Contents:
+    "For each example of a step: its sequences' lengths, its targets and, for trees, its ids."
+
+    lengths: list[list[int]]
+    targets: list[int]
+    padded: bool = False
+    ids: list[list[np.ndarray]] | None = None
+
+    def plan(self, ranks: int, budget: int, least: int) -> Plan:
+        if self.ids:
+            return plan_trees(self.ids, ranks, budget, least)
+        return plan_passes(self.lengths, ranks, budget, self.padded, least)
+
+    def work(self, members: Sequence[int]) -> Work:
+        "What there is to compute if these examples share a pass. Padding does not count."
+        targets = sum(self.targets[member] for member in members)
+        if not self.ids:
+            lengths = [length for member in members for length in self.lengths[member]]
+            return Work.of(lengths, targets)
+        tree = Tree.of([ids for member in members for ids in self.ids[member]])
+        return Work.of(tree.lengths, targets, tree.shared)
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #2d371932
 @dataclass(frozen=True)
@@ -76,6 +128,7 @@ class Batches:
     cost: Cost = Cost()
     microbatches: int = 0  # The fewest passes of a step, in a pipeline.
     per: Literal["token", "example"] = "token"  # What the loss is a mean over.
+    shares: bool = False  # Whether each pass is a prefix tree.
 
     @property
     def total_batch_size(self) -> int:
@@ -83,7 +136,7 @@ class Batches:
 
     @property
     def budget(self) -> int:
-        return self.settings.batch_size * self.context_length
+        return self.settings.tokens_in_pass(self.context_length)
 
     @cached_property
     def pace(self) -> Pace:
@@ -102,12 +155,12 @@ class Batches:
         epoch, places = self.pace.places(index)
         return [self.data.pick(epoch, place, self.settings.seed) for place in places]
 
-    def step(self, index: int, rank: int) -> Step:
-        "The share of step `index` that falls to the data rank `rank`."
+    def contents(self, index: int) -> tuple[Contents, Callable[[int], Example]]:
+        "What step `index` holds, and a function that reads one of its examples."
         records = self.records(index)
         origins = []  # For each example, its record and its number within that.
         lengths = []
-        targets = 0
+        targets = []
         for record, (part, place) in enumerate(records):
             for number, outline in enumerate(part.example_outlines(place)):
                 own_targets = sum(count for _, count in outline)
@@ -115,28 +168,45 @@ class Batches:
                     continue  # It has no loss, and would dilute the mean of the others.
                 origins.append((record, number))
                 lengths.append([length for length, _ in outline])
-                targets += own_targets
+                targets.append(own_targets)
 
         @cache
         def examples_of(record: int) -> list[Example]:
             part, place = records[record]
             return part.examples(place)
 
-        def read(members: list[int]) -> dict[str, Any]:
-            wanted = [origins[member] for member in members]
-            examples = [examples_of(record)[number] for record, number in wanted]
-            return collate(examples, self._typical.columns)
+        def read(member: int) -> Example:
+            record, number = origins[member]
+            return examples_of(record)[number]
 
-        plan = plan_passes(lengths, self.ranks, self.budget, self.padded, self.microbatches)
-        sequences = [length for example in lengths for length in example]
-        count = len(lengths) if self.per == "example" else targets
+        ids = None
+        if self.shares:
+            examples = map(read, range(len(origins)))
+            ids = [
+                [np.array(own.input_ids, np.int64) for own in each.sequences] for each in examples
+            ]
+        return Contents(lengths, targets, self.padded, ids), read
+
+    def _pass(self, examples: list[Example]) -> dict[str, Any]:
+        inputs = collate(examples, self._typical.columns)
+        return as_tree(inputs) if self.shares else inputs
+
+    def step(self, index: int, rank: int) -> Step:
+        "The share of step `index` that falls to the data rank `rank`."
+        contents, read = self.contents(index)
+        plan = contents.plan(self.ranks, self.budget, self.microbatches)
+        work = [contents.work(members) for share in plan for members in share]
+        tokens = sum(map(sum, contents.lengths))
+        targets = sum(contents.targets)
+        count = len(contents.lengths) if self.per == "example" else targets
         return Step(
-            passes=[read(members) for members in plan[rank]],
+            passes=[self._pass(list(map(read, members))) for members in plan[rank]],
             denominators={"loss": max(1, count)},
-            tokens=sum(sequences),
-            samples=len(records),
-            flops=self.cost.of(sequences, targets),
+            tokens=tokens,
+            samples=len(self.pace.places(index)[1]),
+            flops=sum(map(self.cost.of_work, work)),
             reported={"accuracy": max(1, targets)},
+            shared_tokens=tokens - int(sum(each.tokens for each in work)),
         )
 
     def heaviest_step(self) -> Step:
@@ -146,7 +216,7 @@ class Batches:
         sequences = len(self._typical.sequences)
         if sequences > 1:  # No sequence is longer than its record, or than the context.
             lengths = [[min(length, self.context_length)] * sequences for length in longest]
-        return heaviest_step(
+        step = heaviest_step(
             lengths,
             ranks=self.ranks,
             budget=self.budget,
@@ -154,3 +224,8 @@ class Batches:
             microbatches=self.microbatches,
             columns=list(self._typical.columns),
         )
+        if not self.shares or sequences * len(longest) == 1:
+            return step
+        # Which of a tree and a plain pass takes more memory depends on the kernels.
+        plain, *others = step.passes
+        return replace(step, passes=[plain, with_one_branch(plain), *others[1:]])

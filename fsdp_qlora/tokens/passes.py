@@ -8,8 +8,9 @@ __all__ = []
 # %% ../../nbs/11_tokens/09_passes.ipynb #64afec59
 import math
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ import torch
 
 from fsdp_qlora.data.records import IGNORE, Tokens
 from fsdp_qlora.errors import UserError
+from fsdp_qlora.packing.trees import Tree
 
 # %% ../../nbs/11_tokens/09_passes.ipynb #254539c0
 @dataclass(frozen=True)
@@ -102,26 +104,75 @@ def ceiling(lengths: Sequence[Lengths], ranks: int, budget: int, padded: bool) -
     return max(capacity, _largest(rectangles))
 
 # %% ../../nbs/11_tokens/09_passes.ipynb #d5a994e1
-def plan_passes(
-    lengths: Sequence[Lengths], ranks: int, budget: int, padded: bool, least: int = 1
-) -> list[list[list[int]]]:
-    "For each rank, for each of its passes, the indices into `lengths` of the examples in it."
-    rectangles = [rectangle_of(example, padded) for example in lengths]
-    low = _largest(rectangles)
-    high = min(budget, _enough_for_one_round(rectangles, ranks, padded))
-    best = _fill(rectangles, high, padded)
+Plan = list[list[list[int]]]  # For each rank, for each of its passes, the examples in it.
+
+
+def _evenly(
+    fill: Callable[[int], list[list[int]]], low: int, high: int, ranks: int, least: int
+) -> list[list[int]]:
+    "Whole rounds of passes, at the lowest capacity that needs no more rounds than `high` does."
+    best = fill(high)
     slots = max(least, math.ceil(len(best) / ranks)) * ranks
     while low < high:
         middle = (low + high) // 2
-        passes = _fill(rectangles, middle, padded)
+        passes = fill(middle)
         if len(passes) <= slots:
             best = passes
             high = middle
         else:
             low = middle + 1
-    best.sort(key=lambda members: -sum(rectangles[example].tokens for example in members))
-    best += [[] for _ in range(slots - len(best))]
-    return [best[rank::ranks] for rank in range(ranks)]
+    return best + [[] for _ in range(slots - len(best))]
+
+
+def _dealt(passes: list[list[int]], size: Callable[[list[int]], int], ranks: int) -> Plan:
+    "Passes of similar size go in the same round."
+    passes = sorted(passes, key=lambda members: (not members, -size(members)))
+    return [passes[rank::ranks] for rank in range(ranks)]
+
+
+def plan_passes(
+    lengths: Sequence[Lengths], ranks: int, budget: int, padded: bool, least: int = 1
+) -> Plan:
+    "For each rank, for each of its passes, the indices into `lengths` of the examples in it."
+    rectangles = [rectangle_of(example, padded) for example in lengths]
+    high = min(budget, _enough_for_one_round(rectangles, ranks, padded))
+    fill = partial(_fill, rectangles, padded=padded)
+    passes = _evenly(fill, _largest(rectangles), high, ranks, least)
+    return _dealt(passes, lambda members: sum(rectangles[each].tokens for each in members), ranks)
+
+# %% ../../nbs/11_tokens/09_passes.ipynb #60e31ad5
+def _cut(firsts: Tree, sizes: list[int], capacity: int) -> list[list[int]]:
+    passes: list[list[int]] = []
+    room = 0
+    for example, shared in zip(firsts.order, firsts.shared, strict=True):
+        room -= sizes[example] - shared
+        if room < 0 or not passes:
+            passes.append([])
+            room = capacity - sizes[example]
+        passes[-1].append(example)
+    return passes
+
+# %% ../../nbs/11_tokens/09_passes.ipynb #19609d05
+def plan_trees(
+    examples: Sequence[Sequence[np.ndarray]], ranks: int, budget: int, least: int = 1
+) -> Plan:
+    "Like `plan_passes`, for the ids of each example's sequences. A pass costs its tree's tokens."
+
+    def tokens_in(members: Iterable[int]) -> int:
+        return Tree.of([ids for member in members for ids in examples[member]]).tokens
+
+    sizes = [tokens_in([number]) for number in range(len(examples))]
+    firsts = Tree.of([sequences[0] for sequences in examples])
+    if not any(firsts.shared):
+        return plan_passes(sizes, ranks, budget, False, least)
+
+    high = min(budget, _enough_for_one_round([rectangle_of(n, False) for n in sizes], ranks, False))
+    in_order = _evenly(partial(_cut, firsts, sizes), max(sizes), high, ranks, least)
+    common = min(firsts.shared[1:])
+    shares = plan_passes([size - common for size in sizes], ranks, budget - common, False, least)
+    by_size = [members for share in shares for members in share]
+    plans = [_dealt(passes, tokens_in, ranks) for passes in (in_order, by_size)]
+    return min(plans, key=lambda plan: (len(plan[0]), sum(map(tokens_in, plan[0]))))
 
 # %% ../../nbs/11_tokens/09_passes.ipynb #7eebbcb3
 def _column(name: str, examples: Sequence[Example]) -> torch.Tensor:

@@ -31,6 +31,7 @@ class Step:
     samples: int = 0
     flops: float = 0.0
     reported: dict[str, float] = field(default_factory=dict)  # Of the sums that are only shown.
+    shared_tokens: int = 0  # Those of `tokens` that another record's stand in for.
 
 # %% ../../nbs/09_training/01_step.ipynb #ed9b304f
 @dataclass

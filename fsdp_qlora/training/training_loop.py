@@ -37,6 +37,7 @@ class Report:
     peak_memory_gib: float
     samples_per_s: float = 0.0
     tflops: float = 0.0  # A second, on each device.
+    computed_tokens: int = 0  # Of `tokens`, counting once those that records shared.
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Progress:
     tokens: int = 0
     seconds: float = 0.0
     faulty_steps: int = 0
+    shared_tokens: int = 0
 
 
 Hook = Callable[[Report], bool | None]  # True ends the run. All ranks must agree on that.
@@ -120,6 +122,7 @@ class Trainer:
             now = time.perf_counter()
             progress.step = index + 1
             progress.tokens += step.tokens
+            progress.shared_tokens += step.shared_tokens
             progress.seconds = now - run_start
             if faulty:
                 progress.faulty_steps += 1
@@ -136,6 +139,7 @@ class Trainer:
                 peak_memory_gib=memory,
                 samples_per_s=step.samples / seconds,
                 tflops=step.flops / seconds / self.runner.place.layout.ranks / 1e12,
+                computed_tokens=progress.tokens - progress.shared_tokens,
             )
             wishes_to_stop = [hook(report) for hook in hooks]  # Every hook sees every step.
             if faulty:
