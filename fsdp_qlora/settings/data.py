@@ -166,6 +166,12 @@ class DataSettings(Section, roles=Role.LANGUAGE):
         Role.IDENTITY | Role.RECALLED,
         Command.EVAL | Command.GENERATE,
     )
+    learn_every_turn: bool = setting(
+        False,
+        "Learn each answer as it would be generated, with reasoning that later turns drop",
+        Role.IMPLIED | Role.TOKENS | Role.RECALLED,
+        Command.EVAL,
+    )
 
     @property
     def template_variables(self) -> dict[str, Any]:

@@ -20,7 +20,10 @@ def _describe_size(part: Part) -> str:
     targets = part.file.target_counts
     if part.chosen is not None:
         targets = targets[part.chosen]
-    return f"{len(part):,} records, {part.tokens:,} tokens, {targets.sum():,} to learn"
+    records = f"{len(part):,} records"
+    if part.has_pieces:
+        records += f" in {sum(part.sizes.values()):,} pieces"
+    return f"{records}, {part.tokens:,} tokens, {targets.sum():,} to learn"
 
 
 def _describe_tally(tally: Tally) -> Iterator[str]:

@@ -92,13 +92,21 @@ def _has_thought(turn: _Turn, message: Message) -> bool:
     return not thought or turn.words.count(thought) > answer.count(thought)
 
 
-def _turns_with_thought(habits: Habits, dialogue: Dialogue) -> tuple[str, dict[int, _Turn]]:
+def _prompted_header(habits: Habits, messages: list[Message], place: int) -> str:
+    "What the template asks for the message at `place` with."
+    if place and messages[place - 1]["role"] == "tool" and habits.headers_after_result:
+        return habits.headers_after_result[0]
+    return habits.headers[0]
+
+
+def _turns_with_thought(
+    habits: Habits, dialogue: Dialogue, place: int
+) -> tuple[str, dict[int, _Turn]]:
     first, turns = _turns(habits, dialogue)
     messages = list(dialogue.messages)
-    questions = [place for place, message in enumerate(messages) if message["role"] == "user"]
-    place = max(questions, default=-1) + 1
+    header = _prompted_header(habits, messages, place)
     if (
-        not habits.opens_thought
+        not header.rstrip().endswith("<think>")
         or place not in turns
         or _has_thought(turns[place], messages[place])
     ):
@@ -109,7 +117,7 @@ def _turns_with_thought(habits: Habits, dialogue: Dialogue) -> tuple[str, dict[i
     first, turns = _turns(habits, replace(dialogue, messages=messages))
     answer = turns[place].said.rpartition("</think>")[2].lstrip()
     said = f"{thought}\n</think>\n\n{answer}"
-    turns[place] = replace(turns[place], header=habits.headers[0], said=said)
+    turns[place] = replace(turns[place], header=header, said=said)
     return first, turns
 
 # %% ../../nbs/11_tokens/03_chat.ipynb #000ec280
@@ -147,6 +155,9 @@ def _check_messages(dialogue: Dialogue, first: str, turns: dict[int, _Turn], uns
             )
 
 # %% ../../nbs/11_tokens/03_chat.ipynb #62631453
+LOST_REASONING = "have reasoning that the chat template leaves out"
+
+
 def _notes(
     habits: Habits, dialogue: Dialogue, turns: dict[int, _Turn], unsaid: str
 ) -> Iterator[str]:
@@ -158,10 +169,10 @@ def _notes(
 
     learned = [place for place in turns if dialogue.learned[place]]
     if not all(_has_thought(turns[place], dialogue.messages[place]) for place in learned):
-        remedy = "end a record at each turn whose reasoning is to be learned"
+        remedy = "pass --learn_every_turn"
         if not habits.knows_thoughts:
             remedy = "pass a reasoning model's as --chat_template"
-        yield f"have reasoning that the chat template leaves out: {remedy}"
+        yield f"{LOST_REASONING}: {remedy}"
 
     for name in dialogue.variables:
         if not reads(habits.template.tokenizer, name):
@@ -179,6 +190,21 @@ class Rendered:
     wanted: Spans
     unwanted: Spans
     notes: list[str]
+    answers: dict[int, Spans]  # By the place of their message.
+
+
+def _joined(first: str, turns: dict[int, _Turn]) -> tuple[str, dict[int, Spans]]:
+    "The whole text, and the spans of each answer in it."
+    texts = [first]
+    position = len(first)
+    answers: dict[int, Spans] = {place: [] for place in turns}
+    for place, turn in turns.items():
+        for name, text in vars(turn).items():
+            if text and name in ("said", "said_later"):
+                answers[place].append((position, position + len(text)))
+            texts.append(text)
+            position += len(text)
+    return "".join(texts), answers
 
 
 class ChatRenderer:
@@ -208,21 +234,41 @@ class ChatRenderer:
     def lay_out(self, dialogue: Dialogue) -> Rendered:
         "The conversation as the model is to read it."
         habits = self.habits(dialogue.variables)
-        first, turns = _turns_with_thought(habits, dialogue)
+        roles = [message["role"] for message in dialogue.messages]
+        questions = [place for place, role in enumerate(roles) if role == "user"]
+        first, turns = _turns_with_thought(habits, dialogue, max(questions, default=-1) + 1)
         unsaid = first + "".join(turn.results + turn.gap + turn.header for turn in turns.values())
         _check_messages(dialogue, first, turns, unsaid)
 
-        pieces = [first]
-        position = len(first)
+        text, answers = _joined(first, turns)
         spans: dict[bool, Spans] = {True: [], False: []}
-        for place, turn in turns.items():
-            for name, piece in vars(turn).items():
-                if piece and name in ("said", "said_later"):
-                    spans[dialogue.learned[place]].append((position, position + len(piece)))
-                pieces.append(piece)
-                position += len(piece)
+        for place, own in answers.items():
+            spans[dialogue.learned[place]] += own
         notes = list(_notes(habits, dialogue, turns, unsaid))
-        return Rendered("".join(pieces), spans[True], spans[False], notes)
+        return Rendered(text, spans[True], spans[False], notes, answers)
+
+    def as_generated(self, dialogue: Dialogue, place: int) -> Rendered:
+        "The template's prompt for the answer at `place`, and then that answer, which is wanted."
+        habits = self.habits(dialogue.variables)
+        messages = dialogue.messages
+        stop = place + 1
+        while habits.around_results and stop < len(messages) and messages[stop]["role"] == "tool":
+            stop += 1
+        so_far = replace(dialogue, messages=messages[:stop])
+        first, turns = _turns_with_thought(habits, so_far, place)
+        turn = turns.pop(place)
+        _check_answer(messages[place], turn.words, place + 1)
+        context, earlier = _joined(first, turns)
+        header = _prompted_header(habits, messages, place)
+        prompt = habits.prompt(messages[:place], dialogue.tools) if place else context + header
+        if prompt.endswith(header) and not context.startswith(prompt.removesuffix(header)):
+            context = prompt.removesuffix(header)
+            earlier = {}  # They have moved.
+        text, own = _joined(context, {place: turn})
+        notes = []
+        if not _has_thought(turn, messages[place]):
+            notes.append(f"{LOST_REASONING}: pass one that prints it as --chat_template")
+        return Rendered(text, own[place], [], notes, earlier | own)
 
     def render(self, dialogue: Dialogue) -> tuple[Text, Spans]:
         "The conversation with the spans to learn, and the spans of answers that are not to be."

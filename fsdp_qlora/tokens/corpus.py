@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/11_tokens/10_corpus.ipynb #62ef83a7
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, islice, pairwise, repeat
@@ -51,8 +52,20 @@ class Part:
 
     @cached_property
     def sizes(self) -> dict[int, int]:
-        "How many records there are of each length."
+        "How many records there are of each length. A conversation's pieces count separately."
         return self.file.sizes(self.chosen)
+
+    @property
+    def has_pieces(self) -> bool:
+        "Whether its conversations are stored in pieces, for `--learn_every_turn`."
+        return isinstance(self.file, TokenFile) and self.file.has_pieces
+
+    @cached_property
+    def tiers(self) -> list[dict[int, int]]:
+        "The `sizes` of the records' longest pieces, then of their second longest, and so on."
+        if isinstance(self.file, TokenFile) and self.file.has_pieces:
+            return self.file.tiers(self.chosen)
+        return [self.sizes]
 
     @property
     def tokens(self) -> int:
@@ -179,12 +192,13 @@ class Corpus(Mixture[Part]):
         return sum(tokens) / len(self)
 
     def longest(self, count: int) -> list[int]:
-        "The lengths of the longest `count` records that one step could hold, in ascending order."
-        candidates: list[int] = []
+        "Ascending lengths, as many and as long as the sequences of any step of `count` records."
+        candidates: dict[int, list[int]] = defaultdict(list)  # By their tier.
         for part, places in self.shares():
             # An epoch of a weighted part can begin and end in the middle of a lap.
             repeats = 1 if places == len(part) else places // len(part) + 2
-            longest_first = sorted(part.sizes.items(), reverse=True)
-            runs = (repeat(length, records * repeats) for length, records in longest_first)
-            candidates.extend(islice(chain.from_iterable(runs), count))
-        return sorted(candidates)[-count:]
+            for tier, sizes in enumerate(part.tiers):
+                longest_first = sorted(sizes.items(), reverse=True)
+                runs = (repeat(length, records * repeats) for length, records in longest_first)
+                candidates[tier].extend(islice(chain.from_iterable(runs), count))
+        return sorted(length for tier in candidates.values() for length in sorted(tier)[-count:])

@@ -26,6 +26,7 @@ from fsdp_qlora.settings.roles import Role
 from fsdp_qlora.settings.sections import names_with
 from fsdp_qlora.tokens.corpus import Corpus, Part, hold_out
 from fsdp_qlora.tokens.doubts import raise_doubts
+from fsdp_qlora.tokens.encoder import TURN_BY_TURN
 from fsdp_qlora.tokens.templates import reads
 from fsdp_qlora.tokens.token_cache import tokenize_source
 from fsdp_qlora.tokens.token_files import TokenStream
@@ -166,6 +167,16 @@ def advise_on_template(settings: DataSettings, tokenizer: PreTrainedTokenizerBas
         warn("--chat_template_date has no effect: the chat template does not read the clock.")
 
 
+def advise_on_turns(settings: DataSettings, parts: tuple[Part, ...]) -> None:
+    "Warn if `--learn_every_turn` changed no record of `parts`."
+    changed = any(TURN_BY_TURN in part.file.tally.notes for part in parts)
+    if settings.learn_every_turn and not changed:
+        warn(
+            "--learn_every_turn has no effect: the data has no conversation "
+            "in which the chat template rewrites an earlier answer."
+        )
+
+
 def _check_columns_were_used(settings: DataSettings, parts: tuple[Part, ...]) -> None:
     asked = asked_forms(settings)
     found = {form for part in parts for form in part.file.tally.forms}
@@ -209,6 +220,7 @@ def load_data(
     held_out = loader.parts(evaluated, limit=settings.eval_samples)
     test = loader.parts(tested, limit=None)
     _check_columns_were_used(settings, training + held_out + test)
+    advise_on_turns(settings, training + held_out + test)
     if settings.eval_split or settings.test_split:
         training, held_out_shares, test_shares = loader.split(training)
         held_out += held_out_shares

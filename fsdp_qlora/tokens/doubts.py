@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from fsdp_qlora.data.forms import ADVICE, asked_forms
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.settings.data import DataSettings
+from fsdp_qlora.tokens.encoder import TURN_BY_TURN
 from fsdp_qlora.tokens.tokenizing import ANSWER_CUT_OFF, NOTHING_TO_LEARN, Tally, length_that_holds
 
 # %% ../../nbs/11_tokens/12_doubts.ipynb #5b942bc1
@@ -52,9 +53,10 @@ _ANSWERS = ("label", "chosen", "answer", "completion", "output", "response", "ta
 def _warnings(name: str, tally: Tally, context_length: int) -> Iterator[str]:
     records = sum(tally.lengths.values())
     too_long = tally.cut + tally.dropped.get(ANSWER_CUT_OFF, 0)
+    counted = "pieces" if TURN_BY_TURN in tally.notes else "records"
     if too_long > 0.05 * records:
         yield (
-            f"{too_long / records:.0%} of the records of {name} are longer than {context_length} "
+            f"{too_long / records:.0%} of the {counted} of {name} are longer than {context_length} "
             f"tokens, and are cut. --context_length {_long_enough(tally)} would hold 99%."
         )
     answers = [field for field in _ANSWERS if field in tally.unused_fields]

@@ -8,23 +8,23 @@ __all__ = []
 # %% ../../nbs/11_tokens/04_encoder.ipynb #fdddc70d
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
 from tokenizers import Encoding, Tokenizer
 from transformers import PreTrainedTokenizerBase
 
-from fsdp_qlora.data.messages import Dialogue
+from fsdp_qlora.data.messages import Dialogue, Message
 from fsdp_qlora.data.records import IGNORE, Chat, Document, Text, Tokens
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.settings.data import DataSettings
-from fsdp_qlora.tokens.chat import ChatRenderer
-from fsdp_qlora.tokens.habits import any_of
+from fsdp_qlora.tokens.chat import LOST_REASONING, ChatRenderer, Rendered, Spans
+from fsdp_qlora.tokens.habits import any_of, split_thought
 
 # %% ../../nbs/11_tokens/04_encoder.ipynb #8b194e1f
 def _covering(
@@ -50,6 +50,11 @@ class LaidOut:
     layout: str | None  # The prompt format, as in `Text`. None if the chat template made the text.
     closed: bool = True
     notes: list[str] = field(default_factory=list)
+    earlier: Sequence["LaidOut"] = ()  # The record's other pieces, if it has several.
+
+    @property
+    def pieces(self) -> list["LaidOut"]:
+        return [*self.earlier, self]
 
 
 def _all_but(text: str, unwanted: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -60,6 +65,79 @@ def _all_but(text: str, unwanted: list[tuple[int, int]]) -> list[tuple[int, int]
 def _has_empty_prompt(dialogue: Dialogue) -> bool:
     prompts = (message["content"] for message in dialogue.messages if message["role"] == "user")
     return not all(prompt.strip() for prompt in prompts)
+
+# %% ../../nbs/11_tokens/04_encoder.ipynb #43eff7b2
+@dataclass(frozen=True)
+class Pieces(Tokens):
+    "Several sequences end to end, which are one record."
+
+    lengths: list[int]
+
+
+def join_pieces(pieces: Sequence[Tokens]) -> Tokens:
+    "The record that is made of `pieces`."
+    if len(pieces) == 1:
+        return pieces[0]
+    ids = list(chain.from_iterable(piece.input_ids for piece in pieces))
+    labels = list(chain.from_iterable(piece.labels for piece in pieces))
+    return Pieces(ids, labels, [len(piece.labels) for piece in pieces])
+
+
+def pieces_of(record: Tokens) -> list[Tokens]:
+    "The sequences that `record` is made of."
+    if not isinstance(record, Pieces):
+        return [record]
+    edges = pairwise(accumulate(record.lengths, initial=0))
+    return [Tokens(record.input_ids[start:end], record.labels[start:end]) for start, end in edges]
+
+# %% ../../nbs/11_tokens/04_encoder.ipynb #b132ea98
+def _kinds(messages: list[Message]) -> Iterator[tuple[object, ...]]:
+    "For each message, what a template may go by when it prints that message and its round."
+    roles = [None, *(message["role"] for message in messages), None]
+    round_has_thought = False
+    last_had_thought = False  # Of the assistant's messages.
+    for place, message in enumerate(messages):
+        if message["role"] == "user":
+            round_has_thought = False
+        thought, answer = split_thought(message)
+        fields = frozenset(name for name, value in message.items() if value)
+        shape = (bool(thought), bool(answer), answer == message["content"])
+        yield fields, shape, roles[place], roles[place + 2], round_has_thought, last_had_thought
+        if message["role"] == "assistant":
+            last_had_thought = bool(thought)
+            round_has_thought |= last_had_thought
+
+
+def _turn_by_turn(
+    renderer: ChatRenderer, dialogue: Dialogue, whole: Rendered
+) -> tuple[list[tuple[str, Spans]], list[str]]:
+    "The text and the spans of each piece, and notes. The last is `whole`, and may have no spans."
+    kinds = list(_kinds(dialogue.messages))
+    rounds = list(accumulate(int(message["role"] == "user") for message in dialogue.messages))
+    pieces: list[tuple[str, Spans]] = [(whole.text, [])]
+    notes = [note for note in whole.notes if not note.startswith(LOST_REASONING)]
+    last_round = rounds[-1]  # Of the current piece.
+    held: set[object] = set()  # The kinds of turn that it holds.
+    latest = whole
+    for place in reversed(whole.answers):
+        if not dialogue.learned[place]:
+            continue
+        kind = (kinds[place], rounds[place] == last_round)
+        if kind not in held or place not in latest.answers:
+            latest = renderer.as_generated(dialogue, place)
+            notes += latest.notes
+            end = max((end for _, end in latest.wanted), default=0)
+            if pieces[-1][0].startswith(latest.text[:end]):
+                held.add(kind)
+            else:
+                pieces.append((latest.text, []))
+                last_round = rounds[place]
+                held = set()
+        pieces[-1][1].extend(latest.answers[place])
+    return [(text, sorted(spans)) for text, spans in reversed(pieces)], list(dict.fromkeys(notes))
+
+
+TURN_BY_TURN = "are laid out turn by turn: what is cut or dropped is counted in pieces"
 
 # %% ../../nbs/11_tokens/04_encoder.ipynb #8ab9b35b
 class Encoder:
@@ -111,6 +189,21 @@ class Encoder:
             spans = _all_but(rendered.text, rendered.unwanted)
         return LaidOut(rendered.text, spans, layout=None, closed=False, notes=notes)
 
+    def _in_pieces(self, dialogue: Dialogue) -> LaidOut:
+        whole = self.renderer.lay_out(dialogue)
+        pieces, notes = _turn_by_turn(self.renderer, dialogue, whole)
+        if pieces != [(whole.text, whole.wanted)]:
+            notes.append(TURN_BY_TURN)
+        notes += self._notes_on(*map(itemgetter("content"), dialogue.messages))
+        _, in_whole = pieces[-1]
+        if self.train_on_prompt:
+            in_whole += _all_but(whole.text, sorted(whole.wanted + whole.unwanted))
+        if not in_whole and len(pieces) > 1:
+            pieces.pop()
+        earlier = [LaidOut(text, spans, layout=None, closed=False) for text, spans in pieces]
+        last = earlier.pop()
+        return replace(last, notes=notes, earlier=earlier)
+
     def _plain(self, record: Text | Document) -> LaidOut:
         if self.end is None:
             raise UserError("the tokenizer has no end token, so the model could not learn to stop.")
@@ -121,11 +214,13 @@ class Encoder:
         spans = everything if self.train_on_prompt else record.spans
         return LaidOut(record.text, spans, record.layout, notes=notes)
 
-    def lay_out(self, record: Text | Chat | Document) -> LaidOut:
-        "The text that this model is to read for `record`."
+    def lay_out(self, record: Text | Chat | Document, every_turn: bool = False) -> LaidOut:
+        "The text that this model is to read for `record`. With `every_turn` it may be in pieces."
         if not isinstance(record, Chat):
             return self._plain(record)
-        if self.tokenizer.chat_template:
+        if self.tokenizer.chat_template and every_turn:
+            laid_out = self._in_pieces(record.dialogue)
+        elif self.tokenizer.chat_template:
             laid_out = self._templated(record.dialogue)
         elif record.plain is not None:
             laid_out = self._plain(record.plain)
@@ -156,6 +251,7 @@ class Encoder:
 
     def encode(self, batch: Sequence[LaidOut]) -> list[Tokens]:
         "Tokenize many at once, which the tokenizer does on all cores."
-        encodings = self.core.encode_batch([item.text for item in batch])
-        pairs = zip(batch, encodings, strict=True)
-        return [self._labelled(item, encoding) for item, encoding in pairs]
+        pieces = [piece for item in batch for piece in item.pieces]
+        encodings = self.core.encode_batch([piece.text for piece in pieces])
+        labelled = map(self._labelled, pieces, encodings)
+        return [join_pieces(list(islice(labelled, len(item.pieces)))) for item in batch]

@@ -156,9 +156,13 @@ class Habits:
             raise refusal(NO_TURNS)
         raise refusal(f"the chat template prints {found} of the assistant's {answers} turns")
 
+    def prompt(self, messages: list[Message], tools: object) -> str:
+        "The text from which a model is to write the answer to `messages`."
+        return self.template.text(list(map(self.dialect.spell, messages)), tools, prompt=True)
+
     def _prompted(self, messages: list[Message], tools: object, before: str) -> str:
         "What the template asks for an answer with, beyond the text `before` that answer's turn."
-        prompt = self.template.text(list(map(self.dialect.spell, messages)), tools, prompt=True)
+        prompt = self.prompt(messages, tools)
         return prompt.removeprefix(commonprefix([prompt, before]))
 
     def _token_at(self, text: str) -> str:

@@ -20,7 +20,7 @@ import pyarrow as pa
 from fsdp_qlora.cache import Entry
 from fsdp_qlora.data.records import Tokens
 from fsdp_qlora.data.sources import Source
-from fsdp_qlora.tokens.encoder import LaidOut
+from fsdp_qlora.tokens.encoder import LaidOut, Pieces, pieces_of
 from fsdp_qlora.tokens.streams import Stream, write_stream
 from fsdp_qlora.tokens.templates import reads
 from fsdp_qlora.tokens.tokenizing import (
@@ -38,6 +38,12 @@ _IDS = pa.list_(pa.int32())
 _SCHEMA = pa.schema(
     {"input_ids": _IDS, "labels": _IDS, "length": pa.int32(), "targets": pa.int32()}
 )
+_WITH_PIECES = pa.schema([*_SCHEMA, ("piece_lengths", _IDS), ("piece_targets", _IDS)])
+
+
+def _counts(lengths: np.ndarray) -> dict[int, int]:
+    counts = np.bincount(lengths)
+    return {int(length): int(counts[length]) for length in np.flatnonzero(counts)}
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,10 @@ class TokenFile:
     def target_counts(self) -> np.ndarray:
         return self._table["targets"].to_numpy()
 
+    @cached_property
+    def has_pieces(self) -> bool:
+        return "piece_lengths" in self._table.column_names
+
     def __len__(self) -> int:
         return len(self._table)
 
@@ -70,13 +80,33 @@ class TokenFile:
         return Tokens(self._table["input_ids"][index].as_py(), self._table["labels"][index].as_py())
 
     def outline(self, index: int) -> list[tuple[int, int]]:
-        "The tokens and the targets of a record, which is all one piece."
-        return [(int(self.lengths[index]), int(self.target_counts[index]))]
+        "The tokens and the targets in each piece of a record."
+        if not self.has_pieces:
+            return [(int(self.lengths[index]), int(self.target_counts[index]))]
+        lengths = self._table["piece_lengths"][index].as_py()
+        return list(zip(lengths, self._table["piece_targets"][index].as_py(), strict=True))
+
+    def _pieces(self, chosen: Any) -> pa.ListArray:
+        lengths = self._table["piece_lengths"].combine_chunks()
+        return lengths if chosen is None else lengths.take(np.asarray(chosen, np.int64))
 
     def sizes(self, chosen: Any = None) -> dict[int, int]:
-        "How many records there are of each length, in all or among those `chosen`."
-        counts = np.bincount(self.lengths if chosen is None else self.lengths[chosen])
-        return {int(length): int(counts[length]) for length in np.flatnonzero(counts)}
+        "How many pieces there are of each length, in all the records or in those `chosen`."
+        if self.has_pieces:
+            return _counts(self._pieces(chosen).flatten().to_numpy())
+        return _counts(self.lengths if chosen is None else self.lengths[chosen])
+
+    def tiers(self, chosen: Any = None) -> list[dict[int, int]]:
+        "The `sizes` of the records' longest pieces, then of their second longest, and so on."
+        if not self.has_pieces:
+            return [self.sizes(chosen)]
+        pieces = self._pieces(chosen)
+        lengths = pieces.flatten().to_numpy()
+        records = pieces.value_parent_indices().to_numpy()
+        lengths = lengths[np.lexsort((-lengths, records))]
+        tiers = np.arange(len(records)) - np.searchsorted(records, records)
+        edges = np.bincount(tiers).cumsum()[:-1]
+        return [_counts(tier) for tier in np.split(lengths[np.argsort(tiers)], edges)]
 
 
 @dataclass(frozen=True)
@@ -87,32 +117,45 @@ class TokenStream(Stream):
     entry: Entry | None = field(default=None, compare=False)
 
 # %% ../../nbs/11_tokens/07_token_files.ipynb #83bc9f09
+def _columns(records: list[Tokens]) -> dict[str, list[Any]]:
+    split = [pieces_of(record) for record in records]
+    targets = [[count_targets(piece.labels) for piece in pieces] for pieces in split]
+    return {
+        "input_ids": [record.input_ids for record in records],
+        "labels": [record.labels for record in records],
+        "length": [len(record.input_ids) for record in records],
+        "targets": [sum(counts) for counts in targets],
+        "piece_lengths": [[len(piece.input_ids) for piece in pieces] for pieces in split],
+        "piece_targets": targets,
+    }
+
+
 def _write_records(
     batches: Iterator[Encoded], reader: Reader, limit: int | None, path: Path
 ) -> str:
     "Write the first `limit` records that fit the context, and return their digest."
     context = reader.settings.context_length
-    digests = {name: hashlib.sha256() for name in ("input_ids", "labels", "length")}
+    schema = _WITH_PIECES if reader.settings.learn_every_turn else _SCHEMA
+    hashed = ("input_ids", "labels", "length", "piece_lengths")
+    digests = {name: hashlib.sha256() for name in hashed if name in schema.names}
+    any_in_pieces = False
     written = 0
-    with pa.ipc.new_file(str(path), _SCHEMA) as writer:
+    with pa.ipc.new_file(str(path), schema) as writer:
         for batch in batches:
             kept: list[Tokens] = []
             for tokens, _, is_document in batch:
                 kept.extend(fit_context(tokens, is_document, context, reader.tally))
             if limit is not None:
                 kept = kept[: limit - written]
-            columns = {
-                "input_ids": [tokens.input_ids for tokens in kept],
-                "labels": [tokens.labels for tokens in kept],
-                "length": [len(tokens.input_ids) for tokens in kept],
-                "targets": [count_targets(tokens.labels) for tokens in kept],
-            }
-            table = pa.RecordBatch.from_pydict(columns, schema=_SCHEMA)
+            any_in_pieces |= any(isinstance(tokens, Pieces) for tokens in kept)
+            table = pa.RecordBatch.from_pydict(_columns(kept), schema=schema)
             for name, digest in digests.items():
                 numbers = table[name] if name == "length" else table[name].values
                 digest.update(numbers.to_numpy().tobytes())
             writer.write_batch(table)
             written += len(kept)
+    if not any_in_pieces:
+        digests.pop("piece_lengths", None)
     return "".join(digest.hexdigest()[:8] for digest in digests.values())
 
 # %% ../../nbs/11_tokens/07_token_files.ipynb #f46b65a8
@@ -131,6 +174,8 @@ def _dated_digest(source: Source, reader: Reader) -> str | None:
     "A digest that is the same on any day, if the tokens were made by a template that may not be."
     settings = reader.settings
     if settings.chat_template_date or settings.chat_template_kwargs or settings.messages_column:
+        return None
+    if settings.learn_every_turn:
         return None
     tokenizer = reader.encoder.tokenizer if reader.encoder else None
     if not tokenizer or reader.tally.layout is not None or not reads(tokenizer, "strftime_now"):

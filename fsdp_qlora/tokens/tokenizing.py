@@ -22,7 +22,7 @@ from fsdp_qlora.data.rows import check_text
 from fsdp_qlora.data.sources import Source
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.settings.data import DataSettings
-from fsdp_qlora.tokens.encoder import Encoder, LaidOut
+from fsdp_qlora.tokens.encoder import Encoder, LaidOut, join_pieces, pieces_of
 
 # %% ../../nbs/11_tokens/06_tokenizing.ipynb #eb3509b5
 @dataclass
@@ -38,7 +38,7 @@ class Tally:
     notes: dict[str, int] = field(default_factory=Counter)
     layout: str | None = None  # The prompt format of the first record, as `LaidOut` has it.
     digest: str = ""  # Of the ids and labels that were kept.
-    lengths: dict[int, int] = field(default_factory=Counter)  # Of the records, before any cut.
+    lengths: dict[int, int] = field(default_factory=Counter)  # Of the sequences, before any cut.
 
     def __post_init__(self) -> None:
         self.lengths = Counter({int(length): count for length, count in self.lengths.items()})
@@ -104,7 +104,7 @@ class Reader:
             raise UserError("the model has no tokenizer, so the data must hold input_ids.")
         else:
             is_document = isinstance(record, Document)
-            item = self.encoder.lay_out(record)
+            item = self.encoder.lay_out(record, self.settings.learn_every_turn)
             if not self.tally.forms:
                 self.tally.layout = item.layout
             for note in item.notes:
@@ -129,6 +129,12 @@ def _skip_or_stop(reader: Reader, fault: str) -> None:
         tally.first_skipped.append(fault)
 
 
+def _size_of(item: LaidOut | Tokens) -> int:
+    if isinstance(item, Tokens):
+        return len(item.input_ids)
+    return sum(len(piece.text) for piece in item.pieces)
+
+
 def _batches(source: Source, reader: Reader, limit: int | None) -> Iterator[_Batch]:
     batch: _Batch = []
     size = 0
@@ -141,7 +147,7 @@ def _batches(source: Source, reader: Reader, limit: int | None) -> Iterator[_Bat
         batch.append((place, item, is_document))
         if sum(reader.tally.forms.values()) == limit:
             break
-        size += _ROW_OVERHEAD + len(item.text if isinstance(item, LaidOut) else item.input_ids)
+        size += _ROW_OVERHEAD + _size_of(item)
         if size > _BATCH_SIZE:
             yield batch
             batch = []
@@ -203,17 +209,25 @@ def _split(tokens: Tokens, context: int) -> Iterator[Tokens]:
         yield Tokens(ids[-2:], [IGNORE, labels[-1]])
 
 
+def _cut(
+    sequences: Iterable[Tokens], is_document: bool, context: int, tally: Tally
+) -> Iterator[Tokens]:
+    for sequence in sequences:
+        tally.lengths[len(sequence.labels)] += 1
+        labels = sequence.labels[:context]
+        if not is_document and not count_targets(labels):
+            tally.dropped[ANSWER_CUT_OFF] += 1
+            continue
+        if len(sequence.labels) > context:
+            tally.cut += 1
+        yield Tokens(sequence.input_ids[:context], labels)
+
+
 def fit_context(tokens: Tokens, is_document: bool, context: int, tally: Tally) -> Iterator[Tokens]:
     "A record as none, one or several that fit the context."
     if not count_targets(tokens.labels):
         tally.dropped[NOTHING_TO_LEARN] += 1
-        return
-    for piece in _split(tokens, context) if is_document else [tokens]:
-        tally.lengths[len(piece.labels)] += 1
-        labels = piece.labels[:context]
-        if not is_document and not count_targets(labels):
-            tally.dropped[ANSWER_CUT_OFF] += 1
-            continue
-        if len(piece.labels) > context:
-            tally.cut += 1
-        yield Tokens(piece.input_ids[:context], labels)
+    elif is_document:
+        yield from _cut(_split(tokens, context), is_document, context, tally)
+    elif kept := list(_cut(pieces_of(tokens), is_document, context, tally)):
+        yield join_pieces(kept)
