@@ -19,6 +19,7 @@ from transformers import PreTrainedTokenizerBase
 from ..data.records import IGNORE, Tokens
 from ..terminal import printable, tabulate
 from ..tokens.account import describe_data
+from ..tokens.corpus import Part
 from ..tokens.datasets import RunData
 from ..tokens.tokenizing import length_that_holds
 
@@ -55,6 +56,13 @@ def _histogram(sizes: list[tuple[int, int]]) -> list[str]:
     return lines
 
 # %% ../../nbs/18_language/02_preview.ipynb #c4ee541f
+def _sequences(part: Part, index: int) -> list[Tokens]:
+    "A conversation's pieces, or else the whole record."
+    if not part.has_pieces:
+        return [part[index]]
+    return [sequence for example in part.examples(index) for sequence in example.sequences]
+
+
 @dataclass(frozen=True, repr=False)
 class Preview:
     "A run's data as the model will see it. Print it, or go through its `records`."
@@ -62,17 +70,21 @@ class Preview:
     _data: RunData
     _tokenizer: PreTrainedTokenizerBase | None
 
+    def _fields(self, tokens: Tokens) -> dict[str, Any]:
+        learned = [label for label in tokens.labels if label != IGNORE]
+        return vars(tokens) | {
+            "text": _decode(self._tokenizer, tokens.input_ids),
+            "trained_text": _decode(self._tokenizer, learned),
+        }
+
     def records(self) -> Iterator[dict[str, Any]]:
         "Every training record, in the order of its source."
         for part in self._data.training.parts:
             for index in range(len(part)):
-                record = part[index]
-                learned = [label for label in record.labels if label != IGNORE]
-                yield vars(record) | {
-                    "text": _decode(self._tokenizer, record.input_ids),
-                    "trained_text": _decode(self._tokenizer, learned),
-                    "source": part.name,
-                }
+                record = self._fields(part[index]) | {"source": part.name}
+                if part.has_pieces:
+                    record["pieces"] = list(map(self._fields, _sequences(part, index)))
+                yield record
 
     def counts(self) -> str:
         "The form of each source, and what became of its rows."
@@ -83,11 +95,14 @@ class Preview:
         from_each = max(1, 3 // len(parts))
         for part in parts:
             for index in range(min(len(part), from_each)):
-                record = part[index]
-                heading = f"{part.name}, record {index + 1}: {len(record.labels):,} tokens"
-                yield f"── {heading} ──\n", False
-                yield from _stretches(self._tokenizer, record)
-                yield "\n\n", False
+                sequences = _sequences(part, index)
+                for number, sequence in enumerate(sequences, 1):
+                    heading = f"{part.name}, record {index + 1}"
+                    if len(sequences) > 1:
+                        heading += f", piece {number} of {len(sequences)}"
+                    yield f"── {heading}: {len(sequence.labels):,} tokens ──\n", False
+                    yield from _stretches(self._tokenizer, sequence)
+                    yield "\n\n", False
         uncut = [part.file.tally.lengths or part.sizes for part in parts]  # Streams are not cut.
         lengths = _histogram([size for sizes in uncut for size in sizes.items()])
         yield f"{tabulate({'Lengths': lengths})}\n{self.counts()}", False
