@@ -58,7 +58,11 @@ class TinyRuns:
             self.said = printed.getvalue()
 
     def _prepare(self, flags: Flags) -> Job:
+        # Left to choose, a tiny model would never be recomputed, and that is the harder path.
+        recomputed = {"use_gradient_checkpointing": True, "checkpoint_every_n_blocks": 1}
         flags = self.common | {"output_dir": scratch_folder()} | flags
+        if "use_gradient_checkpointing" not in flags:
+            flags = recomputed | flags
         settings = read_settings(None, flags)
         return task_of(settings).prepare(settings)
 

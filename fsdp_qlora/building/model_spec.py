@@ -17,6 +17,7 @@ from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from fsdp_qlora.building.tokenizer import Vocabulary
+from fsdp_qlora.errors import UserError
 from fsdp_qlora.families.towers import has_text_only_class, text_only_name
 from fsdp_qlora.loading.checkpoint_keys import Untouched
 from fsdp_qlora.loading.meta_loading import build_skeleton
@@ -137,8 +138,14 @@ class ModelSpec:
         if self.carries_state:
             return "this model has layers that carry a state, which cannot be forked"
         if self.dropout:
-            return f"with {self.dropout}, they would share their random numbers too"
+            return f"with {self.dropout}, records would share their random numbers too"
         return None
+
+    def shares(self, asked: bool | None) -> bool:
+        "Whether passes are prefix trees, given the value of `--share_prefixes`."
+        if asked and self.why_not_shared:
+            raise UserError(f"--share_prefixes cannot work: {self.why_not_shared}. Leave it out.")
+        return asked is not False and not self.why_not_shared
 
     @property
     def saves_adapter(self) -> bool:

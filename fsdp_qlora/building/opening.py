@@ -76,8 +76,8 @@ def open_model(
     return folders, config, load_vocabulary(settings, folders, rows, chat_template)
 
 # %% ../../nbs/14_building/07_opening.ipynb #8d9e9953
-def check_length(config: PreTrainedConfig, longest: int) -> None:
-    "Refuse records of `longest` tokens if the model would get them wrong."
+def length_limit(config: PreTrainedConfig) -> tuple[int | None, bool]:
+    "The length that the model was made for, and whether it would get a longer record wrong."
     config = config.get_text_config()
     rope = getattr(config, "rope_parameters", None) or {}
     kind = rope.get("rope_type", "default")
@@ -85,9 +85,15 @@ def check_length(config: PreTrainedConfig, longest: int) -> None:
         limit = rope["original_max_position_embeddings"]
     else:
         limit = getattr(config, "max_position_embeddings", None)
+    return limit, not rope or kind in ("dynamic", "longrope")
+
+
+def check_length(config: PreTrainedConfig, longest: int) -> None:
+    "Refuse records of `longest` tokens if the model would get them wrong."
+    limit, is_strict = length_limit(config)
     if limit is None or longest <= limit:
         return
-    if not rope or kind in ("dynamic", "longrope"):
+    if is_strict:
         raise UserError(
             f"This model can be trained on at most {limit} tokens a record. "
             f"Use --context_length {limit}."

@@ -30,6 +30,9 @@ class TaskCommands(Protocol):
     def prepare(self, settings: Settings) -> Any:
         "The job that every rank of a training run is given."
 
+    def fall_back(self, job: Any) -> Any:
+        "The same job in less memory, after it has run out before a step, or else None."
+
     def preview(self, settings: Settings) -> Any:
         "The data of a run, with `text`, `counts`, `records` and perhaps `plot`."
 

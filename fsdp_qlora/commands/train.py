@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from .arguments import read_settings
 from .tasks import task_of
-from ..errors import RankLost, Stopped, UserError, is_first_rank, warn
-from ..settings.parsing import secret_flags
+from ..errors import DoesNotFit, RankLost, Stopped, UserError, is_first_rank, warn
+from ..settings.parsing import as_words, secret_flags
 from ..settings.sections import Settings
 from ..terminal import guarded_output
 
@@ -25,6 +25,20 @@ if TYPE_CHECKING:
     from fsdp_qlora.runs.run_folder import Run
 
 # %% ../../nbs/20_commands/03_train.ipynb #d019cadf
+def _in_less_memory(job: "Job", error: DoesNotFit, can_restart: bool) -> "Job":
+    thriftier = task_of(job.settings).fall_back(job)
+    if not thriftier:
+        raise error
+    cause = str(error).partition(" Try ")[0]
+    values = thriftier.settings.flat()
+    if not can_restart:  # Any flag that stayed open would be chosen for speed again.
+        chosen = {name: values[name] for name in sorted(job.settings.left_open)}
+        raise DoesNotFit(f"{cause} Start the job again with {' '.join(as_words(chosen))}.")
+    changed = {name: value for name, value in values.items() if value != job.settings.flat()[name]}
+    warn(f"{cause} Trying again with {' '.join(as_words(changed))}.")
+    return thriftier
+
+
 def _launch_with_restarts(job: "Job") -> int:
     "Run `job` on its ranks, and return the signal that stopped it, or 0."
     from fsdp_qlora.ranks.inside import RankError
@@ -33,15 +47,21 @@ def _launch_with_restarts(job: "Job") -> int:
     from fsdp_qlora.runs.run import run_job
 
     ranks = job.settings.launch
-    restarts = 0 if is_joining(ranks) else job.settings.checkpoints.max_restarts
-    for restart in range(1, restarts + 1):
+    can_restart = not is_joining(ranks)
+    allowed = job.settings.checkpoints.max_restarts if can_restart else 0
+    restarts = 0
+    while True:
         try:
             return launch(run_job, job, ranks=ranks)[0]
+        except DoesNotFit as error:
+            job = _in_less_memory(job, error, can_restart)
         except (RankLost, RankError) as error:
+            if restarts == allowed:
+                raise
+            restarts += 1
             cause = str(error).strip().splitlines()[-1]
-            warn(f"{cause} Restart {restart} of {restarts}.")
+            warn(f"{cause} Restart {restarts} of {allowed}.")
         job = replace(job, restarted=True)
-    return launch(run_job, job, ranks=ranks)[0]
 
 # %% ../../nbs/20_commands/03_train.ipynb #e05366f7
 def _stopped(job: "Job", signal: int) -> Stopped:

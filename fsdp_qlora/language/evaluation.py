@@ -25,7 +25,7 @@ from ..terminal import tabulate
 from ..tokens.account import describe_part
 from ..tokens.batches import Batches
 from ..tokens.corpus import Corpus, Part
-from ..tokens.datasets import Loader
+from ..tokens.datasets import Loader, advise_on_turns
 from ..training.pipelining import count_microbatches
 from ..training.runner import Accumulation
 from ..training.step import Line
@@ -56,20 +56,28 @@ class Scores:
 
 
 def score(
-    runner: Accumulation, parts: tuple[Part, ...], settings: Settings, padded: bool
+    runner: Accumulation,
+    parts: tuple[Part, ...],
+    settings: Settings,
+    padded: bool,
+    shares: bool = False,
 ) -> dict[str, Scores]:
     "The scores on each part. Every rank must call this."
-    size = settings.batches.batch_size
+    budget = settings.batches.tokens_in_pass(settings.data.context_length)
+    size = math.ceil(budget / settings.data.context_length)
     passes = 16  # Large steps, because they pack into fuller passes.
     scores = {}
     for part in parts:
         batches = Batches(
             data=Corpus((part,)),
-            settings=BatchSettings(batch_size=size, gradient_accumulation_steps=passes),
+            settings=BatchSettings(
+                size, gradient_accumulation_steps=passes, microbatch_tokens=budget
+            ),
             context_length=settings.data.context_length,
             ranks=runner.place.data_ranks,
             padded=padded,
             microbatches=count_microbatches(settings.sharding, passes * size),
+            shares=shares,
         )
         steps = (batches.step(index, runner.place.data_rank) for index in range(len(batches)))
         means = runner.evaluate(steps)
@@ -115,7 +123,8 @@ def _score_on_rank(
     model = load_model(spec, mesh, settings.sharding, seed=0, progress=Place.of(mesh).is_first)
     keep_freed_memory()
     runner = make_runner(model, spec, mesh, settings.sharding)
-    return score(runner, parts, settings, padded=not spec.packed)
+    shares = spec.shares(settings.batches.share_prefixes)
+    return score(runner, parts, settings, padded=not spec.packed, shares=shares)
 
 # %% ../../nbs/18_language/03_evaluation.ipynb #204cb42c
 def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
@@ -126,9 +135,11 @@ def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[
         raise UserError("There is nothing to evaluate on. Pass --eval_dataset.")
     spec = resolve_model(settings.model, settings.lora, data.chat_template, training=False)
     check_layout(spec, settings.sharding)
+    spec.shares(settings.batches.share_prefixes)  # It refuses what cannot work.
     vocabulary = spec.config.get_text_config().vocab_size
     loader = Loader(data, spec.vocabulary.tokenizer, vocabulary, settings.batches.seed)
     parts = _held_out_parts(loader, splits)
+    advise_on_turns(data, parts)
     check_length(spec.config, max(max(part.sizes) for part in parts))
     lines = [line for part in parts for line in describe_part(part, whole=part.chosen is None)]
     print(tabulate({"Held out": lines}))

@@ -17,8 +17,10 @@ import numpy as np
 from transformers import PreTrainedTokenizerBase
 
 from ..data.records import IGNORE, Tokens
+from ..settings.training import BatchSettings
 from ..terminal import printable, tabulate
 from ..tokens.account import describe_data
+from ..tokens.batches import Batches
 from ..tokens.corpus import Part
 from ..tokens.datasets import RunData
 from ..tokens.tokenizing import length_that_holds
@@ -55,6 +57,23 @@ def _histogram(sizes: list[tuple[int, int]]) -> list[str]:
         lines.append(f"{number * width + 1:>6,}-{last:<6,} {bar} {count:,}")
     return lines
 
+# %% ../../nbs/18_language/02_preview.ipynb #e4f91205
+def _sharing(data: RunData, settings: BatchSettings) -> list[str]:
+    if data.training.is_all_streams:
+        return []
+    lines = []
+    sizes = [settings.total_batch_size] if settings.total_batch_size else [8, 32]
+    for size in sorted({min(size, len(data.training)) for size in sizes}):
+        own = BatchSettings(total_batch_size=size, seed=settings.seed)
+        batches = Batches(data.training, own, context_length=1, shares=True)
+        count = min(len(batches), math.ceil(256 / size))
+        steps = [batches.contents(index)[0] for index in range(count)]
+        tokens = sum(sum(lengths) for step in steps for lengths in step.lengths)
+        computed = sum(step.work(range(len(step.lengths))).tokens for step in steps)
+        saved = 1 - computed / tokens
+        lines.append(f"{saved:.0%} of the tokens in a step of {size} records need no computing")
+    return lines
+
 # %% ../../nbs/18_language/02_preview.ipynb #c4ee541f
 def _sequences(part: Part, index: int) -> list[Tokens]:
     "A conversation's pieces, or else the whole record."
@@ -69,6 +88,7 @@ class Preview:
 
     _data: RunData
     _tokenizer: PreTrainedTokenizerBase | None
+    _batches: BatchSettings = BatchSettings()
 
     def _fields(self, tokens: Tokens) -> dict[str, Any]:
         learned = [label for label in tokens.labels if label != IGNORE]
@@ -105,7 +125,8 @@ class Preview:
                     yield "\n\n", False
         uncut = [part.file.tally.lengths or part.sizes for part in parts]  # Streams are not cut.
         lengths = _histogram([size for sizes in uncut for size in sizes.items()])
-        yield f"{tabulate({'Lengths': lengths})}\n{self.counts()}", False
+        table = tabulate({"Lengths": lengths, "Shared": _sharing(self._data, self._batches)})
+        yield f"{table}\n{self.counts()}", False
 
     def _marked(self, before: str, after: str, escape: Callable[[str], str]) -> str:
         pieces = [f"The model learns what is {before}marked like this{after}.\n\n"]

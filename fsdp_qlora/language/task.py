@@ -10,7 +10,7 @@ import math
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -25,7 +25,7 @@ from fsdp_qlora.families.towers import official_name
 from fsdp_qlora.language.evaluation import as_line, score
 from fsdp_qlora.loading.meta_loading import within
 from fsdp_qlora.model.language_model import LanguageModel, Objective
-from fsdp_qlora.ranks.layout import Place, describe_layout
+from fsdp_qlora.ranks.layout import Layout, Place, describe_layout
 from fsdp_qlora.results.model_card import write_card
 from fsdp_qlora.results.saving import result_tensors, save_trained, write_companions, write_config
 from fsdp_qlora.runs.checkpoints import Checkpoint
@@ -41,6 +41,7 @@ from fsdp_qlora.tokens.account import describe_data
 from fsdp_qlora.tokens.batches import Batches
 from fsdp_qlora.tokens.corpus import Part
 from fsdp_qlora.tokens.datasets import RunData
+from fsdp_qlora.training.pipelining import count_microbatches
 from fsdp_qlora.training.relora import Restarts
 from fsdp_qlora.training.step import Line, Step
 
@@ -55,6 +56,12 @@ class LanguagePhase(Phase):
 
     def load(self, job: Job, place: Place, handed: Checkpoint | None) -> "LanguageTask":
         return LanguageTask(job, self, place, handed)
+
+    def laid_out(self, settings: Settings, layout: Layout) -> Self:
+        ranks = layout.data_ranks
+        least = count_microbatches(settings.sharding, self.pace.records_in_step // ranks)
+        batches = replace(self.batches, settings=settings.batches, ranks=ranks, microbatches=least)
+        return replace(self, batches=batches)
 
     @property
     def plan(self) -> ModelSpec:
@@ -97,10 +104,13 @@ def describe_training(
     if model.objective.name != "sft":
         training.append(f"objective {model.objective.name}, a mean over {model.objective.per}s")
     packing = "packed" if model.packed else "padded"
+    if job.phases[-1].batches.shares:
+        packing += " as prefix trees"
     return {
         "Model": [f"{name} ({spec.config.model_type}, {total:,} parameters)"],
         "Training": training,
         "Layout": [f"{describe_layout(job.layout, settings.sharding)}, records {packing}"],
+        "Chosen": [job.choice.summary] if job.choice else [],
         "Weights": [_describe_weights(model)],
         **describe_data(job.data),
     }
@@ -216,7 +226,8 @@ class LanguageTask(Task):
     def _figures(self, parts: tuple[Part, ...], prefix: str) -> Line:
         if not parts:
             return {}
-        scores = score(self.trainer.runner, parts, self.job.settings, padded=not self.spec.packed)
+        padded = not self.spec.packed
+        scores = score(self.trainer.runner, parts, self.job.settings, padded, self.batches.shares)
         return as_line(scores, prefix)
 
     @torch.no_grad()

@@ -60,6 +60,10 @@ def prepare(settings: Settings) -> "Job":
     return prepare_job(settings)
 
 
+def fall_back(job: "Job") -> None:
+    "Nothing was chosen for this task, so there is nothing else to try."
+
+
 def preview(settings: Settings) -> "Preview":
     "The samples that a run would start on."
     from fsdp_qlora.multimodal.preview import make_preview

@@ -48,7 +48,7 @@ class _Fsdp:
     def leaving(self, unit: Weights) -> float:
         return unit.reduced if self.reduces else 0
 
-    def lasting_gradient(self, unit: Weights, passes: int) -> float:
+    def lasting_gradient(self, unit: Weights, passes: float) -> float:
         "What stays of a unit's gradient until the optimizer's step."
         if self.sharding.no_sync and self.reduces and passes > 1:
             return unit.reduced
@@ -86,7 +86,7 @@ def _reducing(fsdp: _Fsdp, unit: Weights) -> float:
 
 
 def _backward(
-    fsdp: _Fsdp, units: list[Weights], usages: list[Usage], root: Weights, passes: int
+    fsdp: _Fsdp, units: list[Weights], usages: list[Usage], root: Weights, passes: float
 ) -> Iterator[_Moment]:
     embedding, *blocks, head = units
     if not keeps_gathered(fsdp.sharding):
@@ -103,7 +103,8 @@ def _backward(
         else:
             others = fsdp.arriving(units[place - 1]) if place else 0
         own = min(unit.gradient, usages[place].backward)
-        activations = kept[place] + usages[place].backward - own
+        fetched = sum(usages[place - 1].offloaded) if 1 < place < len(units) - 1 else 0
+        activations = kept[place] + usages[place].backward - own + fetched
         yield _Moment(others + fsdp.gathered(unit), finished + leaving + own, activations)
         yield _Moment(others, finished + _reducing(fsdp, unit), kept[place])
         leaving = fsdp.leaving(unit) or leaving
@@ -137,7 +138,9 @@ def _pinned(size: float) -> float:
     return 2 ** math.ceil(math.log2(size)) if size else 0
 
 
-def _offloaded_weights(units: list[Weights], settings: Settings, shards: int, passes: int) -> float:
+def _offloaded_weights(
+    units: list[Weights], settings: Settings, shards: int, passes: float
+) -> float:
     "The host memory of a rank's weights and their gradients."
     # Under adapters, the sum of the gradients so far waits beside the next pass's.
     gradients = 2 if settings.model.adapted and passes > 1 else 1
@@ -161,7 +164,7 @@ class Footprint:
         return sum(self.parts.values())
 
 
-def _resident(units: list[Weights], settings: Settings, shards: int) -> dict[str, float]:
+def resident_bytes(units: list[Weights], settings: Settings, shards: int) -> dict[str, float]:
     frozen = sum(unit.frozen for unit in units) / shards
     trained = sum(unit.trained for unit in units) / shards
     adapters = trained if settings.model.adapted else 0.0
@@ -202,7 +205,7 @@ def rank_footprint(
         "loss": worst.loss,
     }
 
-    resident = _resident(owned, settings, layout.shard)
+    resident = resident_bytes(owned, settings, layout.shard)
     host = in_flight * sum(_pinned(size) for usage in usages for size in usage.offloaded)
     if stage == 0:
         host += weights.on_host

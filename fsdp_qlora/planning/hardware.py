@@ -7,10 +7,11 @@ __all__ = []
 
 # %% ../../nbs/16_planning/09_hardware.ipynb #9366fa6e
 import math
-import os
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+import psutil
 import torch
 
 from fsdp_qlora.devices import device_type
@@ -42,6 +43,12 @@ def _free_gib(count: int) -> float:
     cards = map(torch.cuda.get_device_properties, range(count))
     return min(free.get(str(card.uuid), card.total_memory) for card in cards) / GIB
 
+# %% ../../nbs/16_planning/09_hardware.ipynb #e6d9cb62
+def _free_ram_gib(limit_file: Path = Path("/sys/fs/cgroup/memory.max")) -> float:
+    free = psutil.virtual_memory().available
+    limit = limit_file.read_text().strip() if limit_file.exists() else "max"
+    return (free if limit == "max" else min(free, int(limit))) / GIB
+
 # %% ../../nbs/16_planning/09_hardware.ipynb #a1fdec9f
 @dataclass(frozen=True)
 class Hardware:
@@ -52,6 +59,8 @@ class Hardware:
     memory_gib: float
     host_gib: float = math.inf
     is_gpu: bool = True
+    gpu_name: str | None = None
+    link_bandwidth: float | None = None  # In GB/s, if it is not what is usual for the GPU.
 
 
 def find_hardware(asked: PlanSettings, world_size: int | None) -> Hardware:
@@ -59,15 +68,20 @@ def find_hardware(asked: PlanSettings, world_size: int | None) -> Hardware:
     gpus_here = torch.cuda.device_count() if device_type() == "cuda" else 0
     if asked.gpus and world_size and asked.gpus != world_size:
         raise UserError(f"--gpus is {asked.gpus}, and --world_size is {world_size}. Pass one.")
-    if asked.gpus and not (asked.gpu_memory or gpus_here):
+    describes_gpus = asked.gpus or asked.gpu_name or asked.link_bandwidth
+    if describes_gpus and not (asked.gpu_memory or gpus_here):
         raise UserError("This machine has no GPU to take the size from. Pass --gpu_memory, in GiB.")
     ranks = asked.gpus or world_size or gpus_here or 1
     per_node = min(ranks, asked.gpus_per_node or 8)
+    gpus = Hardware(
+        ranks, per_node, 0, gpu_name=asked.gpu_name, link_bandwidth=asked.link_bandwidth
+    )
     if asked.gpu_memory:
         host = asked.host_memory or max(64, 4 * per_node * asked.gpu_memory)
-        return Hardware(ranks, per_node, memory_gib=asked.gpu_memory, host_gib=host)
-    host = asked.host_memory or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / GIB
+        return replace(gpus, memory_gib=asked.gpu_memory, host_gib=host)
+    host = asked.host_memory or _free_ram_gib()
     if gpus_here:
         free = _free_gib(min(gpus_here, per_node))
-        return Hardware(ranks, per_node, memory_gib=free, host_gib=host)
+        name = asked.gpu_name or torch.cuda.get_device_name(0)
+        return replace(gpus, memory_gib=free, host_gib=host, gpu_name=name)
     return Hardware(ranks, ranks, memory_gib=host / ranks, host_gib=host, is_gpu=False)

@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/16_planning/07_traffic.ipynb #11abb7a9
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fsdp_qlora.planning.tracing import is_recomputed
 from fsdp_qlora.planning.weights import ModelWeights
@@ -18,8 +19,8 @@ from fsdp_qlora.settings.hardware import ShardingSettings
 class Load:
     "What a step asks of a rank: the number of passes, and the tokens in each."
 
-    passes: int
-    tokens: int
+    passes: float
+    tokens: float
 
 # %% ../../nbs/16_planning/07_traffic.ipynb #985a795d
 def _ring(ranks: int) -> float:
@@ -33,7 +34,7 @@ def keeps_gathered(sharding: ShardingSettings) -> bool:
 
 def _sent_by_fsdp(
     weights: ModelWeights, stage: int, sharding: ShardingSettings, layout: Layout, load: Load
-) -> float:
+) -> tuple[float, float]:
     embedding, *blocks, head = units = weights.units(stage)
     units = [*units, weights.root_of(stage)]
     gathered = sum(unit.gathered for unit in units)
@@ -43,7 +44,7 @@ def _sent_by_fsdp(
     reductions = 1 if sharding.no_sync else load.passes
     reduced = reductions * sum(unit.reduced for unit in units)
     among_shards = _ring(layout.shard) * (load.passes * gathered + reduced)
-    return among_shards + 2 * _ring(layout.replicate) * reduced / layout.shard
+    return among_shards, 2 * _ring(layout.replicate) * reduced / layout.shard
 
 # %% ../../nbs/16_planning/07_traffic.ipynb #3e0d7196
 def _sent_by_split_blocks(
@@ -61,13 +62,30 @@ def neighbours(stage: int, layout: Layout) -> int:
     return len({stage - 1, stage + 1} & set(range(layout.pipeline)))
 
 
+class Traffic(NamedTuple):
+    "The bytes that a rank sends in a step, along each dimension of the mesh."
+
+    shard: float
+    replicate: float
+    tensor: float
+    pipeline: float
+
+
+def traffic_of(
+    weights: ModelWeights, stage: int, sharding: ShardingSettings, layout: Layout, load: Load
+) -> Traffic:
+    to_stages: float = neighbours(stage, layout) * load.passes * load.tokens * weights.hidden
+    if weights.tied and layout.pipeline > 1:
+        to_stages += weights.root_of(stage).trained / layout.shard
+    return Traffic(
+        *_sent_by_fsdp(weights, stage, sharding, layout, load),
+        tensor=_sent_by_split_blocks(weights, stage, sharding, layout, load),
+        pipeline=to_stages,
+    )
+
+
 def bytes_sent(
     weights: ModelWeights, stage: int, sharding: ShardingSettings, layout: Layout, load: Load
 ) -> float:
     "What a rank in `stage` sends in a step."
-    sent = _sent_by_fsdp(weights, stage, sharding, layout, load)
-    sent += _sent_by_split_blocks(weights, stage, sharding, layout, load)
-    sent += neighbours(stage, layout) * load.passes * load.tokens * weights.hidden
-    if weights.tied and layout.pipeline > 1:
-        sent += weights.root_of(stage).trained / layout.shard
-    return sent
+    return sum(traffic_of(weights, stage, sharding, layout, load))

@@ -150,17 +150,21 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, delay, interval)
 
 # %% ../../nbs/02_ranks/06_inside_a_rank.ipynb #45a0c2d5
+def describe_full_gpu(error: torch.OutOfMemoryError) -> str:
+    sizes = ". ".join(str(error).split(". ")[1:3])  # What was asked for, and what was free.
+    return (
+        f"Rank {dist.get_rank()} ran out of GPU memory ({sizes}). Try a lower --batch_size or "
+        "--context_length, --use_activation_cpu_offload, --use_cpu_offload, or more GPUs."
+    )
+
+
 def call_explaining_failures(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     "`function(*arguments)`, with a full GPU or disk, or a lost peer, raised as a `UserError`."
     try:
         with explaining_full_disks():
             return function(*arguments)
     except torch.OutOfMemoryError as error:
-        sizes = ". ".join(str(error).split(". ")[1:3])  # What was asked for, and what was free.
-        raise UserError(
-            f"Rank {dist.get_rank()} ran out of GPU memory ({sizes}). Try a lower --batch_size or "
-            "--context_length, --use_activation_cpu_offload, --use_cpu_offload, or more GPUs."
-        ) from None
+        raise UserError(describe_full_gpu(error)) from None
     except RuntimeError as error:
         cause = re.search(r"[Tt]imed out|Connection (closed|reset)|Broken pipe", str(error))
         if not cause:

@@ -105,5 +105,5 @@ def footprint(
     if stock.source is None:
         raise ValueError("The inventory must come from take_inventory, which can measure a pass.")
     weights, measure = stock.source
-    trace = measure(settings.sharding, load.tokens)
+    trace = measure(settings.sharding, int(load.tokens))
     return rank_footprint(weights, trace, stage, settings=settings, layout=layout, load=load)

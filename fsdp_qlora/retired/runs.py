@@ -152,6 +152,7 @@ class JobWithDesign:
     phases: list[MultimodalPhasePlan]
     run_id: str
     restarted: bool = False
+    choice: None = None
 
 
 # multimodal.task:prepare

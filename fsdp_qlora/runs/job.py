@@ -7,16 +7,20 @@ __all__ = []
 
 # %% ../../nbs/13_runs/12_job.ipynb #a5b083cc
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import torch
 
+from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.devices import keep_freed_memory
-from fsdp_qlora.errors import UserError, is_first_rank, without_credentials
+from fsdp_qlora.errors import DoesNotFit, UserError, is_first_rank, without_credentials
 from fsdp_qlora.monitoring.mfu import peak_tflops
 from fsdp_qlora.monitoring.requirements import check_requirements
+from fsdp_qlora.ranks.inside import describe_full_gpu
 from fsdp_qlora.ranks.layout import Layout, Place, make_mesh
 from fsdp_qlora.runs.checkpoints import Checkpoint
 from fsdp_qlora.runs.identity import Identity, check_phases
@@ -43,6 +47,10 @@ class Phase(ABC):
     def load(self, job: "Job", place: Place, handed: Checkpoint | None) -> Task:
         "This rank's task. `handed` is the checkpoint that the phase before has just ended with."
 
+    def laid_out(self, settings: Settings, layout: Layout) -> Self:
+        "The same phase, under other settings of speed and memory."
+        return self
+
 
 def split_steps(steps: int, boundary: int, flag: str, settings: Settings) -> list[range]:
     "The steps of each phase, if `flag` changes what is trained after step `boundary`, or is 0."
@@ -59,6 +67,17 @@ def split_steps(steps: int, boundary: int, flag: str, settings: Settings) -> lis
     return [range(boundary), range(boundary, steps)]
 
 # %% ../../nbs/13_runs/12_job.ipynb #7ff297dc
+@dataclass(frozen=True)
+class Choice:
+    "The planner's values for the flags that were left open, and the memory that it went by."
+
+    flags: dict[str, Any]
+    layout: Layout
+    summary: str
+    memory_gib: float  # What was free.
+    peak_gib: float
+
+
 Data = TypeVar("Data")
 OwnPhase = TypeVar("OwnPhase", bound=Phase)
 
@@ -74,6 +93,13 @@ class Job(Generic[Data, OwnPhase]):
     phases: list[OwnPhase]
     run_id: str
     restarted: bool = False  # An earlier launch of this very job lost a rank.
+    choice: Choice | None = None
+
+    def following(self, choice: Choice) -> Self:
+        "The same job, run as `choice` says."
+        settings = self.settings.with_choice(choice.flags)
+        phases = [phase.laid_out(settings, choice.layout) for phase in self.phases]
+        return replace(self, settings=settings, layout=choice.layout, phases=phases, choice=choice)
 
 
 def make_job(
@@ -95,6 +121,15 @@ def make_job(
         run_id=run.run_id,
     )
 
+# %% ../../nbs/13_runs/12_job.ipynb #e39c9bca
+def with_agreed_choice(job: Job) -> Job:
+    "`job`, with the same choice on every rank. Every rank must call this."
+    own = job.choice
+    if own is None:
+        return job
+    agreed = min(on_all_ranks(lambda: own), key=lambda choice: choice.memory_gib)
+    return job if agreed == own else job.following(agreed)
+
 # %% ../../nbs/13_runs/12_job.ipynb #325225b1
 def describe_steps(job: Job, phase: Phase) -> dict[str, list[str]]:
     "The last line of a phase's summary."
@@ -105,6 +140,15 @@ def describe_steps(job: Job, phase: Phase) -> dict[str, list[str]]:
     return {"Steps": [f"{steps} ({pace}), lr {phase.schedule.settings.lr:g}"]}
 
 
+@contextmanager
+def _before_any_step() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise DoesNotFit(describe_full_gpu(error)) from None
+
+
+@_before_any_step()
 def load_task(job: Job, phase: Phase, handed: Checkpoint | None = None) -> Task:
     "This rank's share of a phase's model, ready to train. Every rank must call this."
     settings = job.settings

@@ -25,7 +25,7 @@ from fsdp_qlora.runs.checkpoint_store import remove, withdraw_after
 from fsdp_qlora.runs.checkpoints import Checkpoint
 from fsdp_qlora.runs.hooks import Reporter, Saver
 from fsdp_qlora.runs.identity import changes_since, check_identity, step_of
-from fsdp_qlora.runs.job import Job, Phase, load_task
+from fsdp_qlora.runs.job import Job, Phase, load_task, with_agreed_choice
 from fsdp_qlora.runs.preflight import Start, check_room, lock_run
 from fsdp_qlora.runs.resuming import checkpoint_dir, locate
 from fsdp_qlora.runs.run_folder import SKIPPED_FOLDER, Home, staging
@@ -235,6 +235,6 @@ def run_phases(job: Job, start: Start, load: Loader = load_task) -> int:
 def run_job(job: Job) -> int:
     "Train and save the result, on every rank. Returns the signal that stopped the run, or 0."
     with lock_run(job.settings, job.folder, job.run_id, job.phases, job.restarted) as start:
-        stop_signal = run_phases(job, start)
+        stop_signal = run_phases(with_agreed_choice(job), start)
     wait_for_all()
     return stop_signal

@@ -22,7 +22,7 @@ from fsdp_qlora.secrets import hide_argument, hide_urls
 from fsdp_qlora.settings.defaults import with_implied_flags
 from fsdp_qlora.settings.roles import Role
 from fsdp_qlora.settings.sections import Settings, names_with
-from fsdp_qlora.settings.values import as_json, parse_section
+from fsdp_qlora.settings.values import Function, as_json, parse_section
 
 # %% ../../nbs/01_settings/12_parsing.ipynb #9e7582d9
 def read_config(path: str | os.PathLike[str], flag: str = "config") -> dict[str, Any]:
@@ -190,3 +190,18 @@ def shareable(settings: Settings) -> dict[str, Any]:
 def to_yaml(settings: Settings) -> str:
     "Every setting, as a file that `--config` reads."
     return yaml.safe_dump(shareable(settings), sort_keys=False, allow_unicode=True)
+
+# %% ../../nbs/01_settings/12_parsing.ipynb #8d57d27b
+def _as_word(value: Any) -> str:
+    if callable(value):
+        return Function.of(value)
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={item}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
+
+
+def as_words(flags: Mapping[str, Any]) -> list[str]:
+    "`flags`, as they are typed on a command line."
+    return [word for name, value in flags.items() for word in (f"--{name}", _as_word(value))]

@@ -86,6 +86,11 @@ class Settings:
                 changed[title] = replace(section, **{name: flags[name] for name in own})
         return replace(self, **changed)
 
+    def with_choice(self, flags: Mapping[str, Any]) -> "Settings":
+        "These settings with the planner's `flags`, in place of any that it chose before."
+        defaults = Settings().flat()
+        return self.with_flags({name: defaults[name] for name in self.left_open} | dict(flags))
+
     def ignored(self) -> Iterator[str]:
         "A sentence for each changed setting that this run does not read."
         values = self.flat()

@@ -38,8 +38,8 @@ def find_blocks(model: nn.Module) -> dict[str, nn.Module]:
     classes = block_class_names(model) or _listed_classes(model)
     blocks: dict[str, nn.Module] = {}
     for name, module in model.named_modules():
-        inside_a_block = any(name.startswith(f"{outer}.") for outer in blocks)
-        if type(module).__name__ in classes and not inside_a_block:
+        in_each_block = (name.startswith(f"{outer}.") for outer in blocks)
+        if type(module).__name__ in classes and not any(in_each_block):
             blocks[name] = module
     if not blocks:
         raise UserError(

@@ -182,6 +182,11 @@ class Corpus(Mixture[Part]):
     "A mixture of tokenized records, which have lengths."
 
     @property
+    def is_all_streams(self) -> bool:
+        "Whether every record is a context that was cut from a stream, and so begins anywhere."
+        return all(isinstance(part.file, TokenStream) for part in self.parts)
+
+    @property
     def mean_length(self) -> float:
         "The tokens in an average record. A stream's short last context counts as a full one."
         tokens = []
