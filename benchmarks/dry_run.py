@@ -3,6 +3,7 @@
 import simulation  # noqa: F401, I001 (it must come before torch)
 
 import argparse
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from fsdp_qlora.examples import SAMPLES
 from fsdp_qlora.planning.hardware import GIB
 from fsdp_qlora.ranks.layout import choose_layout
 from fsdp_qlora.settings.parsing import parse_settings
+from fsdp_qlora.testing import NOTHING_CHOSEN
 from fsdp_qlora.tokens.batches import heaviest_step
 from fsdp_qlora.training.step import Step
 
@@ -57,6 +59,9 @@ CASES = {
     "8B, QLoRA, one rank, weights offloaded": small(world_size=1, use_cpu_offload=True),
     "8B, QLoRA, sharded over 2": small(world_size=2),
     "8B, full, sharded over 8": small(world_size=8, train_type="full"),
+    "8B, QLoRA, one record of 120,000 tokens": small(
+        world_size=1, context_length=120_000, tile_tokens=4096, use_activation_cpu_offload=True
+    ),
     "qlora_70b_fsdp.yaml": shipped("qlora_70b_fsdp.yaml"),
     "qlora_70b.yaml, stage 0": shipped("qlora_70b.yaml"),
     "qlora_70b.yaml, stage 1": shipped("qlora_70b.yaml", rank=1),
@@ -78,9 +83,10 @@ def whole_step(flags: dict[str, Any]) -> Step:
     ranks = settings.launch.world_size
     data_ranks = choose_layout(settings.sharding, ranks, ranks).data_ranks
     records = settings.batches.records_in_step(data_ranks) // data_ranks
-    lengths = [settings.data.context_length] * settings.batches.batch_size
+    context = settings.data.context_length
+    lengths = [context] * (settings.batches.tokens_in_pass(context) // context)
     one = heaviest_step(lengths, ranks=1, budget=sum(lengths), padded=False)
-    return replace(one, passes=one.passes * (records // len(lengths)))
+    return replace(one, passes=one.passes * math.ceil(records / len(lengths)))
 
 
 def simulate(case: Case, step: Step) -> Simulated:
@@ -118,7 +124,7 @@ def main() -> None:
         shorter = {"total_batch_size": options.records} if options.records else {}
         step = whole_step(case.flags | shorter)
         simulated = simulate(case, step)
-        planned = plan(**case.flags, gpu_memory=999)
+        planned = plan(**NOTHING_CHOSEN | case.flags, gpu_memory=999)
         sizes = [
             simulated.frozen / GIB,
             simulated.device / GIB,

@@ -48,31 +48,39 @@ def read_rows(path: Path, count: int | None = None) -> list[dict[str, str]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()[:count]]
 
 
-def four_bit_model() -> PreTrainedModel:
+def four_bit_model(name: str = MODEL) -> PreTrainedModel:
     config = BitsAndBytesConfig(
         load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=torch.float32
     )
     device = "cuda:0" if torch.cuda.is_available() else "cpu"
     return AutoModelForCausalLM.from_pretrained(
-        MODEL, quantization_config=config, dtype=torch.float32, device_map=device
+        name, quantization_config=config, dtype=torch.float32, device_map=device
+    )
+
+
+def as_pairs(rows: list[dict[str, str]]) -> Dataset:
+    return Dataset.from_list(
+        [{"prompt": row["question"] + "\n", "completion": row["answer"]} for row in rows]
     )
 
 
 def make_trainer(
-    rows: list[dict[str, str]], folder: str, batch_size: int, **options: Any
+    data: Dataset,
+    folder: str,
+    batch_size: int,
+    records_in_step: int = 8,
+    model: str = MODEL,
+    **options: Any,
 ) -> SFTTrainer:
-    """Steps of 8 records, in passes of `batch_size`."""
-    pairs = Dataset.from_list(
-        [{"prompt": row["question"] + "\n", "completion": row["answer"]} for row in rows]
-    )
+    """A trainer whose steps are cut into passes of `batch_size` records."""
     batches = {
         "per_device_train_batch_size": batch_size,
-        "gradient_accumulation_steps": 8 // batch_size,
+        "gradient_accumulation_steps": records_in_step // batch_size,
     }
     trainer = SFTTrainer(
-        four_bit_model(),
+        four_bit_model(model),
         SFTConfig(folder, **THEIRS | batches | options),
-        train_dataset=pairs,
+        train_dataset=data,
         peft_config=LoraConfig(
             r=16, lora_alpha=16, target_modules="all-linear", task_type="CAUSAL_LM"
         ),

@@ -17,6 +17,7 @@ from fsdp_qlora.planning.fitting import make_plan
 from fsdp_qlora.planning.hardware import GIB, Hardware
 from fsdp_qlora.runs.job import Job, load_task
 from fsdp_qlora.settings.sections import Settings
+from fsdp_qlora.testing import NOTHING_CHOSEN
 
 MIB = 2**20
 VOCABULARY = 4000
@@ -29,6 +30,7 @@ SMALL = {
     "vocab_size": VOCABULARY,
 }
 LARGER = {"hidden_size": 512, "intermediate_size": 1536, "num_hidden_layers": 6, "head_dim": 128}
+NARROW = {"hidden_size": 128, "intermediate_size": 448, "num_hidden_layers": 2, "head_dim": 16}
 # Heads of two sizes, an embedding for each block, and blocks that reuse others' keys and values.
 GEMMA_4 = {
     "num_hidden_layers": 6,
@@ -41,6 +43,7 @@ GEMMA_4 = {
     "final_logit_softcapping": 30.0,
 }
 MODELS: dict[str, dict[str, Any]] = {
+    "1M": SMALL | NARROW,
     "5M": SMALL,
     "23M": SMALL | LARGER,
     "Mistral, sliding window": SMALL | {"family": "mistral", "sliding_window": 32},
@@ -60,6 +63,9 @@ LAYOUTS: dict[str, dict[str, Any]] = {
     "pipeline x sharded": {"world_size": 4} | PIPELINE,
     "tensor x sharded": {"world_size": 4} | TENSOR,
 }
+LONG = {"world_size": 1, "context_length": 32_768, "total_batch_size": 1, "batch_size": 1}
+LONG_LAYOUTS = {"32,768 tokens": LONG, "32,768 tokens, in tiles": LONG | {"tile_tokens": 4096}}
+FLAGS = LAYOUTS | LONG_LAYOUTS
 COMMON = {
     "context_length": TOKENS,
     "batch_size": 2,
@@ -71,7 +77,7 @@ COMMON = {
 
 
 class Case(NamedTuple):
-    """A key of `MODELS`, a train type, and a key of `LAYOUTS`."""
+    """A key of `MODELS`, a train type, and a key of `FLAGS`."""
 
     model: str
     method: str
@@ -94,7 +100,7 @@ def all_cases() -> list[Case]:
         if "family" in config:
             layouts = "one rank", "one rank, no checkpointing", "sharded"
             cases += [Case(model, "qlora", layout) for layout in layouts]
-    return cases
+    return cases + [Case("1M", "qlora", layout) for layout in LONG_LAYOUTS]
 
 
 @cache
@@ -103,19 +109,19 @@ def checkpoint(model: str) -> str:
 
 
 @cache
-def dataset() -> str:
+def dataset(tokens: int) -> str:
     rng = random.Random(0)
-    return write_jsonl({"input_ids": rng.choices(range(VOCABULARY), k=TOKENS)} for _ in range(16))
+    return write_jsonl({"input_ids": rng.choices(range(VOCABULARY), k=tokens)} for _ in range(16))
 
 
 def settings_of(case: Case) -> Settings:
     flags = {
         "model_name": checkpoint(case.model),
         "train_type": case.method,
-        "dataset": dataset(),
+        "dataset": dataset(FLAGS[case.layout].get("context_length", TOKENS)),
         "output_dir": scratch_folder(),
     }
-    return read_settings(None, COMMON | flags | LAYOUTS[case.layout])
+    return read_settings(None, NOTHING_CHOSEN | COMMON | flags | FLAGS[case.layout])
 
 
 def measure_on_rank(job: Job) -> Measured:
@@ -145,7 +151,7 @@ def measure(cases: list[Case], ranks: int) -> list[Measured]:
 
 
 def row(case: Case, measured: Measured) -> str:
-    ranks = LAYOUTS[case.layout]["world_size"]
+    ranks = FLAGS[case.layout]["world_size"]
     hardware = Hardware(ranks, ranks, memory_gib=99, is_gpu=False)
     planned, _, _ = make_plan(settings_of(case), hardware)
     peak = planned.peak_memory_gib * GIB
@@ -182,14 +188,17 @@ def pipeline_waste(data: str, records: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="GSM8K's training set as JSONL, for the pipeline")
-    data = parser.parse_args().data
+    parser.add_argument("--only", default="", help="only the cases that mention this")
+    options = parser.parse_args()
+    data = options.data
     print(
         "| Model | Method | Layout | Peak MiB | Planned over measured "
         "| MiB sent | Planned over counted |"
     )
     for ranks in 1, 2, 4:
-        cases = [case for case in all_cases() if LAYOUTS[case.layout]["world_size"] == ranks]
-        for case, measured in zip(cases, measure(cases, ranks), strict=True):
+        cases = [case for case in all_cases() if FLAGS[case.layout]["world_size"] == ranks]
+        cases = [case for case in cases if options.only in " ".join(case)]
+        for case, measured in zip(cases, measure(cases, ranks) if cases else [], strict=True):
             print(row(case, measured), flush=True)
     if data:
         for records in 8, 32:

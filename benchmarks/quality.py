@@ -52,7 +52,11 @@ def main() -> None:
             output_dir=folder / "ours",
         )
         trainer = peer.make_trainer(
-            peer.read_rows(arguments.train), name, 1, max_steps=40, pad_to_multiple_of=None
+            peer.as_pairs(peer.read_rows(arguments.train)),
+            name,
+            1,
+            max_steps=40,
+            pad_to_multiple_of=None,
         )
         trainer.train()
         trainer.save_model(folder / "trl")

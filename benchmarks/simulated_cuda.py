@@ -25,6 +25,7 @@ from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
 from fsdp_qlora.families.examples import example_checkpoint
 from fsdp_qlora.loading.examples import quantized_checkpoint
 from fsdp_qlora.multimodal.examples import tiny_task
+from fsdp_qlora.testing import NOTHING_CHOSEN
 
 TWO = {"world_size": 2}
 OFFLOAD = {"use_cpu_offload": True}
@@ -62,6 +63,13 @@ def example(family: str, kind: str | None = None) -> dict[str, Any]:
     if kind:
         folder, _ = quantized_checkpoint(folder, kind)
     return model() | {"model_name": folder}
+
+
+def alike() -> dict[str, Any]:
+    """Flags for records that begin alike, so that each pass is a tree, and end with the targets."""
+    rows = [[*range(5, 17), *range(last, last + 6)] for last in range(30, 34)]
+    labelled = [{"input_ids": ids, "labels": [-100] * 12 + ids[12:]} for ids in rows]
+    return {"dataset": write_jsonl(labelled), "batch_size": 2}
 
 
 def cases() -> dict[str, Case]:
@@ -136,6 +144,11 @@ def cases() -> dict[str, Case]:
             card=T4,
             known_syncs=LOOPING_OVER_EXPERTS,
         ),
+        "trees, tiles, offload": Case(llama | alike() | TWO | ACTIVATIONS | {"tile_tokens": 8}),
+        "trees, sinks, pipeline": Case(example("gpt_oss") | alike() | PIPELINE, rank=1),
+        "trees, objective": Case(short | alike() | TENSOR | {"objective": focal}),
+        "T4, trees": Case(llama | alike(), card=T4),
+        "all chosen": Case(llama | alike() | TWO | dict.fromkeys(NOTHING_CHOSEN, "auto")),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
     }
@@ -159,6 +172,7 @@ QUICK = (
     "bloom, padded",
     "gpt_oss, mxfp4",
     "T4, nemotron_h, nvfp4",
+    "trees, tiles, offload",
     "multimodal",
 )
 

@@ -1,8 +1,8 @@
-"""Tokens a second, ours and TRL's: one process each, in turn, on the same records.
+"""Tokens of data a second, ours and TRL's: one process each, in turn, on the very same steps.
 
-Each takes one step to warm up, and the rest are timed; padding does not count as tokens. The limit
-is the speed of a step that was nothing but its matmuls, at the rate that torch reaches on the
-model's own shapes in the same round.
+Ours is given no flag of speed or memory. TRL gets our token ids, each step's sorted by length so
+that its batches need little padding. Each takes one step to warm up, and the rest are timed. Each
+round has another seed, and so other records.
 """
 
 import argparse
@@ -14,151 +14,182 @@ import time
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import peer
-import torch
+import trl
+from datasets import Dataset
 from transformers import TrainerCallback
 
-from fsdp_qlora import preview, train
+from fsdp_qlora import train
 from fsdp_qlora.devices import peak_memory
+from fsdp_qlora.testing import TinyRuns
+from fsdp_qlora.tokens.batches import Batches
 
-# TRL can pad each batch up to a multiple of 128 tokens, which would only slow it here.
-TIGHT = {"pad_to_multiple_of": None}
-TRL_SETTINGS = {
-    "TRL, batch 8": {"batch_size": 8, **TIGHT},
-    "TRL, batch 1 x 8": {"batch_size": 1, **TIGHT},
-    "TRL, batch 2 x 4, grouped by length": {
-        "batch_size": 2,
-        "train_sampling_strategy": "group_by_length",
-        **TIGHT,
-    },
-    "TRL, batch 8, padding-free": {"batch_size": 8, "padding_free": True, **TIGHT},
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+OURS = "ours"
+TRL_SETTINGS: dict[str, dict[str, Any]] = {
+    "TRL, batch 1": {"batch_size": 1},
+    "TRL, batch 2": {"batch_size": 2},
+    "TRL, batch 4": {"batch_size": 4},
+    "TRL, batch 8": {"batch_size": 8},
+    "TRL, batch 4, padding-free": {"batch_size": 4, "padding_free": True},
 }
-OURS = "ours, batch 8"
-BEST = "TRL, batch 2 x 4, grouped by length"
-# Of each of SmolLM2's 30 blocks.
-LAYERS = [(576, 576)] * 2 + [(576, 192)] * 2 + [(576, 1536)] * 2 + [(1536, 576)]
 
 
-def limit(data: Path, steps: int) -> float:
-    """Tokens a second at 4 FLOPs a frozen weight, 6 an adapter's, and the head for targets."""
-    records = list(preview(**peer.OURS, dataset=data, dataset_samples=8 * (steps + 1)).records())
-    tokens = sum(len(record["input_ids"]) for record in records)
-    targets = sum(label != -100 for record in records for label in record["labels"])
-    flops = 30 * sum(
-        4 * inputs * outputs + 6 * 16 * (inputs + outputs) for inputs, outputs in LAYERS
-    )
-    rates = []
-    rows = tokens // (steps + 1)
-    for inputs, outputs in LAYERS * 20:
-        left = torch.randn(rows, inputs)
-        right = torch.randn(outputs, inputs)
-        result = torch.zeros(rows, outputs)
-        start = time.perf_counter()
-        torch.mm(left, right.T, out=result)
-        rates.append(2 * rows * inputs * outputs / (time.perf_counter() - start))
-    return statistics.median(rates) / (flops + 4 * 576 * 49152 * targets / tokens)
+class Case(NamedTuple):
+    """A file in the data's folder, the flags that read it, and TRL's fastest setting on it."""
+
+    file: str
+    flags: dict[str, Any]
+    best: str
 
 
-def time_ours(
-    name: str, data: Path, steps: int, folder: str, checkpointing: bool
-) -> tuple[int, float, float]:
-    settings = {
-        "dataset": data,
-        "dataset_samples": 8 * (steps + 1),
+QWEN_TEMPLATE = Path(trl.__file__).parent / "chat_templates/qwen2_5.jinja"
+CASES = {
+    "tools": Case(
+        "messages_tool_calls.jsonl",
+        {"total_batch_size": 8, "chat_template": QWEN_TEMPLATE},
+        "TRL, batch 1",
+    ),
+    "alpaca": Case("alpaca_gpteacher_toolformer.json", {"total_batch_size": 32}, "TRL, batch 4"),
+    "gsm8k": Case("gsm8k_train_2000.jsonl", {"total_batch_size": 8}, "TRL, batch 2"),
+}
+
+
+class Measured(NamedTuple):
+    """Of the timed steps. The last two are ours alone."""
+
+    tokens: int
+    seconds: float
+    peak_gib: float
+    computed_tokens: int = 0
+    seconds_building: float = 0.0
+
+
+def flags_of(options: argparse.Namespace) -> dict[str, Any]:
+    case = CASES[options.cases[0]]
+    return case.flags | {
+        "model_name": MODEL,
+        "dataset": options.folder / case.file,
+        "train_type": "qlora",
+        "precision": "fp32",
+        "lora_rank": 16,
+        "context_length": 4096,
+        "max_steps": options.steps + 1,
+        "seed": options.seed,
         "world_size": 1,
         "save_model": False,
+        "log_to": "stdout",
     }
-    settings |= {"use_gradient_checkpointing": checkpointing}
-    first, *_, last = train(**peer.OURS | settings, batch_size=8, output_dir=folder).metrics
-    return (
-        last["tokens"] - first["tokens"],
-        last["seconds"] - first["seconds"],
-        last["peak_memory_gib"],
+
+
+def batches_of(flags: dict[str, Any]) -> Batches:
+    return TinyRuns({}).job(flags | {"use_gradient_checkpointing": "auto"}).phases[0].batches
+
+
+def time_ours(flags: dict[str, Any], folder: str) -> Measured:
+    first, *_, last = train(**flags, output_dir=folder).metrics
+    batches = batches_of(flags)
+    start = time.perf_counter()
+    for index in range(1, len(batches)):
+        batches.step(index, rank=0)
+    return Measured(
+        tokens=last["tokens"] - first["tokens"],
+        seconds=last["seconds"] - first["seconds"],
+        peak_gib=last["peak_memory_gib"],
+        computed_tokens=last["computed_tokens"] - first["computed_tokens"],
+        seconds_building=time.perf_counter() - start,
     )
 
 
-def time_trl(
-    name: str, data: Path, steps: int, folder: str, checkpointing: bool
-) -> tuple[int, float, float]:
-    options = TRL_SETTINGS[name] | {"gradient_checkpointing": checkpointing}
+def time_trl(flags: dict[str, Any], folder: str, name: str) -> Measured:
+    batches = batches_of(flags)
+    rows = []
+    for index in range(len(batches)):
+        records = [vars(part[number]) for part, number in batches.records(index)]
+        rows += sorted(records, key=lambda record: len(record["input_ids"]))
     trainer = peer.make_trainer(
-        peer.read_rows(data, 8 * (steps + 1)), folder, num_train_epochs=1, **options
+        Dataset.from_list(rows),
+        folder,
+        records_in_step=flags["total_batch_size"],
+        model=MODEL,
+        num_train_epochs=1,
+        max_length=None,
+        train_sampling_strategy="sequential",
+        pad_to_multiple_of=None,  # It can pad each batch to a multiple of 128, which is slower.
+        **TRL_SETTINGS[name],
     )
-    training_step = trainer.training_step
-    tokens = []
-    marks = []
-
-    def counting_step(model: object, inputs: dict, *others: object) -> object:
-        tokens.append(
-            int(inputs["attention_mask"].sum())
-            if "attention_mask" in inputs
-            else inputs["input_ids"].numel()
-        )
-        return training_step(model, inputs, *others)
+    times = []
 
     class Clock(TrainerCallback):
         def on_step_end(self, *_: object, **__: object) -> None:
-            marks.append((sum(tokens), time.perf_counter()))
+            times.append(time.perf_counter())
 
-    trainer.training_step = counting_step
     trainer.add_callback(Clock())
     trainer.train()
-    return marks[-1][0] - marks[0][0], marks[-1][1] - marks[0][1], peak_memory() / 2**30
+    tokens = sum(len(row["input_ids"]) for row in rows[flags["total_batch_size"] :])
+    return Measured(tokens, times[-1] - times[0], peak_memory() / 2**30)
 
 
-def measure(name: str, data: Path, steps: int, checkpointing: bool = False) -> tuple[float, float]:
-    """Tokens a second, and the peak GiB of the process that trains."""
-    command = [sys.executable, __file__, str(data), "--steps", str(steps), "--child", name]
-    if checkpointing:
-        command.append("--checkpointing")
+def measure(name: str, case: str, seed: int, options: argparse.Namespace) -> Measured:
+    command = [sys.executable, __file__, str(options.folder), "--cases", case, "--child", name]
+    command += ["--steps", str(options.steps), "--seed", str(seed)]
     child = subprocess.run(command, capture_output=True, text=True)
     if child.returncode:
         sys.exit(child.stderr)
     last_line = child.stdout.splitlines()[-1]  # Libraries may print as they are imported.
-    tokens, seconds, memory = json.loads(last_line)
-    print(
-        f"{name}: {tokens:,} tokens at {tokens / seconds:.0f} a second, in {memory:.2f} GiB",
-        file=sys.stderr,
-        flush=True,
-    )
-    return tokens / seconds, memory
+    measured = Measured(*json.loads(last_line))
+    rate = measured.tokens / measured.seconds
+    print(f"{case}, {name}: {rate:.0f} tokens a second; {measured}", file=sys.stderr, flush=True)
+    return measured
+
+
+def compare(case: str, options: argparse.Namespace) -> None:
+    peers = options.peers or [CASES[case].best]
+    results: dict[str, list[Measured]] = {name: [] for name in [OURS, *peers]}
+    for seed in range(options.seed, options.seed + options.rounds):
+        for name in results:
+            results[name].append(measure(name, case, seed, options))
+
+    ours = results[OURS]
+    for name, rounds in results.items():
+        assert [each.tokens for each in rounds] == [each.tokens for each in ours]
+        ratios = [theirs.seconds / own.seconds for own, theirs in zip(ours, rounds, strict=True)]
+        cells = [
+            case,
+            name,
+            f"{statistics.median(each.tokens / each.seconds for each in rounds):.0f}",
+            f"{statistics.median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})",
+            f"{max(each.peak_gib for each in rounds):.1f}",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+    computed = sum(each.computed_tokens for each in ours) / sum(each.tokens for each in ours)
+    building = max(each.seconds_building / each.seconds for each in ours)
+    print(f"{case}: we compute {computed:.0%} of the tokens; building takes {building:.2%} at most")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="GSM8K's training set, as JSONL")
-    parser.add_argument("--steps", type=int, default=3, help="timed steps of 8 records")
+    files = ", ".join(case.file for case in CASES.values())
+    parser.add_argument("folder", type=Path, help=f"a folder with {files}")
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--peers", nargs="+", choices=TRL_SETTINGS, help="default: the fastest")
+    parser.add_argument("--steps", type=int, default=2, help="timed steps")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0, help="of the first round")
     parser.add_argument("--child", help=argparse.SUPPRESS)
-    parser.add_argument("--checkpointing", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--all", action="store_true", help="time TRL's three slower settings too")
-    arguments = parser.parse_args()
-    data = arguments.data
-    steps = arguments.steps
-    if name := arguments.child:
-        timer = time_ours if name == OURS else time_trl
+    options = parser.parse_args()
+    if name := options.child:
+        flags = flags_of(options)
         with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-            result = timer(name, data, steps, folder, arguments.checkpointing)
+            result = time_ours(flags, folder) if name == OURS else time_trl(flags, folder, name)
         print(json.dumps(result))
         return
 
-    peers = list(TRL_SETTINGS) if arguments.all else [BEST]
-    speeds = {name: [] for name in [OURS, "the limit", *peers]}
-    for name in [*speeds] * arguments.rounds:
-        speeds[name].append(
-            limit(data, steps) if name == "the limit" else measure(name, data, steps)[0]
-        )
-    print("| Trainer | Rounds | Tokens/s, median | Ours over it within a round, median (range) |")
-    for name, values in speeds.items():
-        ratios = [ours / theirs for ours, theirs in zip(speeds[OURS], values, strict=False)]
-        spread = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})"
-        print(
-            f"| {name} | {len(values)} | {statistics.median(values):.0f} | {spread} |", flush=True
-        )
-    for name in OURS, BEST, "TRL, batch 8":
-        _, memory = measure(name, data, steps=1, checkpointing=True)
-        print(f"With checkpointing, {name} peaks at {memory:.2f} GiB", flush=True)
+    print("| Data | Trainer | Tokens/s, median | Ours over it, median (range) | Peak GiB |")
+    for case in options.cases:
+        compare(case, options)
 
 
 if __name__ == "__main__":

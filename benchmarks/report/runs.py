@@ -21,6 +21,7 @@ from fsdp_qlora.planning.estimates import Estimate, estimate
 from fsdp_qlora.planning.hardware import Hardware
 from fsdp_qlora.runs.job import Job
 from fsdp_qlora.runs.run import run_job
+from fsdp_qlora.testing import NOTHING_CHOSEN
 from report.context import Context
 from report.processes import PEER_TIMEOUT, job_variables
 from report.results import Verdict, expect
@@ -31,7 +32,8 @@ CURVES = ("loss", "grad_norm", "eval_loss", "tokens", "lr", "step")
 
 def train(flags: Flags) -> Run:
     """Train as one rank of the job that this process has joined."""
-    settings = read_settings(None, flags | {"log_to": "stdout", "peer_timeout": PEER_TIMEOUT})
+    quiet = {"log_to": "stdout", "peer_timeout": PEER_TIMEOUT}
+    settings = read_settings(None, NOTHING_CHOSEN | flags | quiet)
     run_job(task_of(settings).prepare(settings))
     return Run(settings.output.output_dir)
 

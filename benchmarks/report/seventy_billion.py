@@ -41,6 +41,12 @@ LAYOUTS = {
     "as a pipeline": {"total_batch_size": 4},
     "sharded": {"total_batch_size": 2, "pipeline_parallel_degree": 1},
 }
+# The planner sees the whole GPU, and not the share of it that we allow a rank.
+AS_ON_SMALL_CARDS = {
+    "sharding_strategy": "full_shard",
+    "checkpoint_every_n_blocks": 1,
+    "no_sync": False,
+}
 # Ranks on one card take turns on it, and in a turn can send no more than NCCL's buffer holds.
 FASTER_LOOPBACK = {
     "NCCL_BUFFSIZE": str(2**25),
@@ -84,7 +90,7 @@ def _two_steps(flags: Flags) -> Verdict:
         watching_memory(_resident, 0.1) as resident,
         watching_memory(_without_files, 0.1) as without_files,
     ):
-        job = prepare(read_settings(CONFIG, flags))
+        job = prepare(read_settings(CONFIG, flags | AS_ON_SMALL_CARDS))
         run_job(job)
     seconds = time.perf_counter() - start
 

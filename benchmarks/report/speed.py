@@ -25,7 +25,7 @@ from fsdp_qlora.devices import current_device, device_type
 from fsdp_qlora.examples import write_jsonl
 from fsdp_qlora.language.job import prepare
 from fsdp_qlora.runs.job import load_task
-from fsdp_qlora.settings.parsing import parse_settings
+from fsdp_qlora.settings.parsing import as_words, parse_settings
 from report.context import Context
 from report.kernels import profile_turn, synchronize
 from report.machine import GIB
@@ -56,7 +56,8 @@ class Workload:
 
 
 def make_workloads(vocabulary: int, shrink: int) -> list[Workload]:
-    """Steps of 32 records about as long as Alpaca's, a third of each a prompt; and of 4 long."""
+    """Steps of 32 records about as long as Alpaca's, a third of each a prompt; of 4 long ones;
+    and of 8 that begin with the same 900 tokens."""
     rng = random.Random(0)
     longest = 2048 // shrink
 
@@ -70,9 +71,14 @@ def make_workloads(vocabulary: int, shrink: int) -> list[Workload]:
 
     short = [[short_record() for _ in range(32)] for _ in range(STEPS)]
     long = [[record(longest, 0) for _ in range(4)] for _ in range(STEPS)]
+    tools = record(900 // shrink, 900 // shrink)
+    after_tools = [
+        [{name: tools[name] + own[name] for name in own} for own in step[:8]] for step in short
+    ]
     return [
         Workload("short records", short, longest, [(16, False), (16, True), (8, True)]),
         Workload(f"records of {longest:,} tokens", long, longest, [(2, False), (4, False)]),
+        Workload("a shared start", after_tools, longest, [(4, True), (8, True)]),
     ]
 
 
@@ -102,7 +108,6 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
     flags |= {"lora_rank": 16, "total_batch_size": len(workload.steps[0]), "num_epochs": 1000}
     flags |= {
         "context_length": workload.context_length,
-        "batch_size": 4,
         "precision": "bf16_autocast",
     }
     flags |= {"output_dir": context.new_folder(), "log_to": "stdout"}
@@ -123,7 +128,7 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
     turn()
     note = f" (planned {planned(job, ranks=1).peak_memory_gib:.1f})"
     return Contestant(
-        f"ours, batch_size {flags['batch_size']} {changes}".strip(),
+        " ".join(["ours", changes, *as_words(job.choice.flags)]),
         turn,
         _allocated() - before,
         note,

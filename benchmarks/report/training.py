@@ -12,7 +12,7 @@ from toy_objectives import focal, total_surprise
 
 from fsdp_qlora import Run
 from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
-from fsdp_qlora.testing import checkpoint_after, saved_tensors
+from fsdp_qlora.testing import NOTHING_CHOSEN, checkpoint_after, saved_tensors
 from report.context import Context
 from report.processes import start_command
 from report.results import Verdict, expect
@@ -146,6 +146,23 @@ def _resuming_itself(context: Context, first: Flags, second: Flags) -> Verdict:
     )
 
 
+def _tree_trials(baseline: Baseline) -> list[Trial]:
+    """Records that begin alike, against a CPU that computes each of them whole."""
+    start = tiny_records(1, longest=12, seed=2)[0]["input_ids"] + list(range(5, 13))
+    rows = [{name: start + own[:4] for name, own in row.items()} for row in tiny_records(11)]
+    flags = baseline.flags | {"dataset": write_jsonl(rows), "train_type": "qlora"}
+    reference = train_reference(baseline.context, flags | {"share_prefixes": False})
+    alike = Baseline(baseline.context, flags, {"qlora": reference})
+    layouts = {
+        "prefix trees": {},
+        "trees, in tiles, offloaded": ACCUMULATING
+        | {"tile_tokens": 8, "use_activation_cpu_offload": True},
+        "the planner's choice": dict.fromkeys(NOTHING_CHOSEN, "auto"),
+    }
+    half = baseline.context.machine.half
+    return [trial for name, own in layouts.items() for trial in alike.trials(name, own, half)]
+
+
 def _common_trials(baseline: Baseline) -> list[Trial]:
     """Those of one precision are together, since a process compiles again for each dtype."""
     context = baseline.context
@@ -180,7 +197,7 @@ def _common_trials(baseline: Baseline) -> list[Trial]:
         trials += own.trials("an objective of one's own", ACCUMULATING, context.machine.half)
     for name in "both offloads", "ddp":
         trials += baseline.trials(name, LAYOUTS[name], context.machine.half, ("qlora", "full"))
-    return trials
+    return trials + _tree_trials(baseline)
 
 
 def _steps_logged(run: Run) -> int:

@@ -19,6 +19,7 @@ from fsdp_qlora.examples import scratch_folder
 from fsdp_qlora.ranks.layout import choose_layout, make_mesh
 from fsdp_qlora.runs.job import load_task
 from fsdp_qlora.settings.parsing import parse_settings
+from fsdp_qlora.testing import NOTHING_CHOSEN
 from fsdp_qlora.training.runner import Accumulation
 from simulation.device import H100, Call, Card, Device, simulated
 from simulation.rules import Refused
@@ -82,7 +83,8 @@ def _watch(device: Device, model: nn.Module, case: Case) -> Seen:
 
 def simulate(case: Case) -> Seen:
     """Raises what the job would on a GPU, or `Refused`."""
-    settings = parse_settings({"world_size": 1, "output_dir": scratch_folder()} | case.flags)
+    common = NOTHING_CHOSEN | {"world_size": 1, "output_dir": scratch_folder()}
+    settings = parse_settings(common | case.flags)
     ranks = settings.launch.world_size
     with simulated(case.card, case.rank, ranks) as device, ExitStack() as stack:
         job = task_of(settings).prepare(settings)
