@@ -17,7 +17,7 @@ from fsdp_qlora.planning.fitting import Planner, for_hardware
 from fsdp_qlora.planning.hardware import GIB, find_hardware
 from fsdp_qlora.settings.commands import PlanSettings
 from fsdp_qlora.settings.parsing import as_words, parse_settings
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 
 FULL = {"train_type": "full"}
 

@@ -14,7 +14,8 @@ from fsdp_qlora.planning.hardware import Hardware
 from fsdp_qlora.planning.timing import Clock
 from fsdp_qlora.planning.workload import Workload
 from fsdp_qlora.runs.job import Job, load_task
-from fsdp_qlora.testing import NOTHING_CHOSEN, TinyRuns
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
+from fsdp_qlora.testing import TinyRuns
 
 WHOLE_SHARE = {"microbatch_tokens": 2048}
 KEPT = {"use_gradient_checkpointing": False}

@@ -20,7 +20,7 @@ from fsdp_qlora.examples import SAMPLES
 from fsdp_qlora.planning.hardware import GIB
 from fsdp_qlora.ranks.layout import choose_layout
 from fsdp_qlora.settings.parsing import parse_settings
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 from fsdp_qlora.tokens.batches import heaviest_step
 from fsdp_qlora.training.step import Step
 

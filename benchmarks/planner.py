@@ -16,8 +16,7 @@ from fsdp_qlora.language.job import prepare
 from fsdp_qlora.planning.fitting import make_plan
 from fsdp_qlora.planning.hardware import GIB, Hardware
 from fsdp_qlora.runs.job import Job, load_task
-from fsdp_qlora.settings.sections import Settings
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN, Settings
 
 MIB = 2**20
 VOCABULARY = 4000

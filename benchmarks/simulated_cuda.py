@@ -25,7 +25,7 @@ from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
 from fsdp_qlora.families.examples import example_checkpoint
 from fsdp_qlora.loading.examples import quantized_checkpoint
 from fsdp_qlora.multimodal.examples import tiny_task
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 
 TWO = {"world_size": 2}
 OFFLOAD = {"use_cpu_offload": True}

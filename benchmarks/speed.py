@@ -50,10 +50,10 @@ CASES = {
     "tools": Case(
         "messages_tool_calls.jsonl",
         {"total_batch_size": 8, "chat_template": QWEN_TEMPLATE},
-        "TRL, batch 1",
+        "TRL, batch 4",
     ),
     "alpaca": Case("alpaca_gpteacher_toolformer.json", {"total_batch_size": 32}, "TRL, batch 4"),
-    "gsm8k": Case("gsm8k_train_2000.jsonl", {"total_batch_size": 8}, "TRL, batch 2"),
+    "gsm8k": Case("gsm8k_train_2000.jsonl", {"total_batch_size": 8}, "TRL, batch 1"),
 }
 
 

@@ -21,7 +21,7 @@ from fsdp_qlora.planning.estimates import Estimate, estimate
 from fsdp_qlora.planning.hardware import Hardware
 from fsdp_qlora.runs.job import Job
 from fsdp_qlora.runs.run import run_job
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 from report.context import Context
 from report.processes import PEER_TIMEOUT, job_variables
 from report.results import Verdict, expect

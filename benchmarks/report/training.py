@@ -12,7 +12,8 @@ from toy_objectives import focal, total_surprise
 
 from fsdp_qlora import Run
 from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
-from fsdp_qlora.testing import NOTHING_CHOSEN, checkpoint_after, saved_tensors
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
+from fsdp_qlora.testing import checkpoint_after, saved_tensors
 from report.context import Context
 from report.processes import start_command
 from report.results import Verdict, expect

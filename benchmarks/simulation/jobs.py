@@ -19,7 +19,7 @@ from fsdp_qlora.examples import scratch_folder
 from fsdp_qlora.ranks.layout import choose_layout, make_mesh
 from fsdp_qlora.runs.job import load_task
 from fsdp_qlora.settings.parsing import parse_settings
-from fsdp_qlora.testing import NOTHING_CHOSEN
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 from fsdp_qlora.training.runner import Accumulation
 from simulation.device import H100, Call, Card, Device, simulated
 from simulation.rules import Refused
