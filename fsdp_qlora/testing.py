@@ -26,15 +26,11 @@ from .ranks.launcher import launch
 from .runs.job import Job
 from .runs.run import run_job
 from .runs.run_folder import Run
-from .settings.roles import Role
-from .settings.sections import Settings, names_with
 from .training.rehearsal import REHEARSED_ON
 
 # %% ../nbs/21_package/06_testing.ipynb #c526875a
 Flags = dict[str, Any]
 LAUNCH_TIMEOUT = 400
-# With these under a case's flags, the run is laid out as the case says, on any hardware.
-NOTHING_CHOSEN = {name: Settings().flat()[name] for name in names_with(Role.CHOSEN)}
 
 
 def _work_through(jobs: list[Job], work: Callable[[Job], object], plots: bool) -> None:
@@ -63,10 +59,8 @@ class TinyRuns:
 
     def _prepare(self, flags: Flags) -> Job:
         # Left to choose, a tiny model would never be recomputed, and that is the harder path.
-        recomputed = {"use_gradient_checkpointing": True, "checkpoint_every_n_blocks": 1}
-        flags = self.common | {"output_dir": scratch_folder()} | flags
-        if "use_gradient_checkpointing" not in flags:
-            flags = recomputed | flags
+        recomputed = {"use_gradient_checkpointing": True}
+        flags = recomputed | self.common | {"output_dir": scratch_folder()} | flags
         settings = read_settings(None, flags)
         return task_of(settings).prepare(settings)
 

@@ -37,6 +37,7 @@ from fsdp_qlora.runs.job import Job
 from fsdp_qlora.runs.run import run_job
 from fsdp_qlora.runs.run_folder import Run
 from fsdp_qlora.settings.parsing import parse_settings
+from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 
 # %% ../../nbs/20_commands/10_checking.ipynb #30c7a173
 def _describe_gpu(number: int) -> str:
@@ -86,7 +87,7 @@ def _variations(ranks: int, half: str, halfway: Path) -> list[_Variation]:
 
 # %% ../../nbs/20_commands/10_checking.ipynb #d169b964
 def _tiny_run(ranks: int) -> dict[str, Any]:
-    return {
+    return NOTHING_CHOSEN | {
         "model_name": tiny_checkpoint(num_hidden_layers=max(2, ranks)),
         "dataset": write_jsonl(tiny_records(12 * ranks)),
         "context_length": 24,

@@ -53,24 +53,20 @@ def _savings(hardware: Hardware, tiles: list[int | None]) -> Iterator[Flags]:
 
 # %% ../../nbs/16_planning/13_choosing.ipynb #cba24ebf
 _CUTS = {"tensor_parallel_degree", "pipeline_parallel_degree"}
-_FOR_SPEED = {
-    "use_gradient_checkpointing",
-    "checkpoint_every_n_blocks",
-    "sharding_strategy",
-    "no_sync",
-}
+_RECOMPUTING = {"use_gradient_checkpointing", "checkpoint_every_n_blocks"}
+_FOR_SPEED = {*_RECOMPUTING, "sharding_strategy", "no_sync"}
 
 
 def _open_flags(settings: Settings, hardware: Hardware, dropout: bool) -> set[str]:
     names = set(settings.left_open)
     sharding = settings.sharding
     says_how = sharding.checkpoint_sublayers or sharding.reentrant_checkpointing
-    if says_how or "checkpoint_every_n_blocks" not in names:
-        names.discard("use_gradient_checkpointing")
-    if not sharding.use_gradient_checkpointing:
-        names.discard("checkpoint_every_n_blocks")
+    if says_how or not names >= _RECOMPUTING:
+        names -= _RECOMPUTING
     if "sharding_strategy" not in names:
         names -= _CUTS
+    if sharding.microbatches or sharding.pipeline_schedule != "1f1b":
+        names.discard("pipeline_parallel_degree")
     if "batch_size" not in names:
         names.discard("microbatch_tokens")
     if not hardware.is_gpu:

@@ -154,7 +154,8 @@ def _trace(
     left_out = map(root.model.get_submodule, [*names, *idle_modules(root.model)])
     shell = _ready(copy_of(root, {module: nn.Identity() for module in left_out}), spec)
     if root.objective.summed_loss is None:  # The head's chunks are alike, so a few will do.
-        shell.head.chunks = lambda count: type(root.head).chunks(root.head, count)[:3]
+        chunks = shell.head.chunks
+        shell.head.chunks = lambda count: chunks(count)[:3]
     parts = nn.ModuleList([shell, *measured])
     with without_values(on_gpu) as meter, unchanging(parts):
         recorder = _Recorder(meter, parts)

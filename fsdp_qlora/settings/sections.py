@@ -144,3 +144,6 @@ def names_with(role: Role, task: str | None = None) -> list[str]:
 def read_by(command: Command) -> list[str]:
     "The settings that `command` reads. For several commands, those that any of them reads."
     return [name for name, declared in _DECLARED.items() if command & declared.commands]
+
+# %% ../../nbs/01_settings/10_sections.ipynb #e4a19133
+NOTHING_CHOSEN = {name: Settings().flat()[name] for name in names_with(Role.CHOSEN)}
