@@ -56,6 +56,8 @@ class RankLost(UserError):
 class DoesNotFit(UserError):
     "A rank ran out of GPU memory before it had taken a step, so other settings may be tried."
 
+    after_a_phase = False  # An earlier phase of the run has left a checkpoint to go on from.
+
 
 class Stopped(UserError):
     "A signal stopped the run, after a checkpoint. The message has the command that resumes."

@@ -112,7 +112,7 @@ def _table(found: Mapping[str, Any]) -> Iterator[str]:
 def _assumptions(found: Mapping[str, Any]) -> Iterator[str]:
     assumed = found["assumed"]
     yield (
-        f"Assumed: {assumed['records']:,} records of {assumed['context_length']:,} tokens a step, "
+        f"Assumed: steps of {assumed['records']:,} x {assumed['context_length']:,} tokens, "
         f"all learned and none shared, in {assumed['dtype']};"
     )
     speeds = f"each {assumed['name']} sustains {assumed['flops'] / 1e12:.3g} TFLOP/s"
@@ -147,7 +147,8 @@ def _verdict(found: Mapping[str, Any]) -> Iterator[str]:
         f"with {hardware['host_gib']:.0f} GiB of RAM a node."
     )
     if not found["command"]:
-        yield "Nothing that we tried does. Lower --context_length or --lora_rank, or add GPUs."
+        lower = "--context_length or --lora_rank" if found["max_context_length"] else "--lora_rank"
+        yield f"Nothing that we tried does. Add GPUs or RAM, or lower {lower}."
         return
     if not found["fits"]:
         peak = found["with_changes"]["peak_memory_gib"]

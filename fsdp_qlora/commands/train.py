@@ -32,7 +32,8 @@ def _in_less_memory(job: "Job", error: DoesNotFit, can_restart: bool) -> "Job":
     cause = str(error).partition(" Try ")[0]
     values = thriftier.settings.flat()
     if not can_restart:  # Any flag that stayed open would be chosen for speed again.
-        chosen = {name: values[name] for name in sorted(job.settings.left_open)}
+        names = [*sorted(job.settings.left_open), "total_batch_size"]
+        chosen = {name: values[name] for name in names}
         raise DoesNotFit(f"{cause} Start the job again with {' '.join(as_words(chosen))}.")
     changed = {name: value for name, value in values.items() if value != job.settings.flat()[name]}
     warn(f"{cause} Trying again with {' '.join(as_words(changed))}.")
@@ -55,6 +56,8 @@ def _launch_with_restarts(job: "Job") -> int:
             return launch(run_job, job, ranks=ranks)[0]
         except DoesNotFit as error:
             job = _in_less_memory(job, error, can_restart)
+            if not error.after_a_phase:  # Nothing has changed, so --resume_from still holds.
+                continue
         except (RankLost, RankError) as error:
             if restarts == allowed:
                 raise

@@ -26,6 +26,8 @@ def _search(job: LanguageJob) -> Search:
     ranks, ranks_per_node = count_ranks(job.settings.launch)
     node = find_hardware(PlanSettings(), ranks_per_node)
     hardware = replace(node, ranks=ranks, ranks_per_node=ranks_per_node)
+    if job.choice:  # By now the ranks themselves may hold the memory.
+        hardware = replace(hardware, memory_gib=job.choice.memory_gib, host_gib=job.choice.host_gib)
     workload = Workload.of_batches(job.phases[-1].batches)
     estimators = [
         Estimator(
@@ -45,7 +47,7 @@ def with_choice(job: LanguageJob) -> LanguageJob:
         choice, need = choose(search)
     except Exception as error:  # Whatever it is, the run itself may well work.
         warn(f"this run starts with no estimate of its memory. {error}")
-        summary = "the defaults, for want of an estimate"
+        summary = "the plain values, for want of an estimate"
         return job.following(Choice({}, job.layout, summary, memory_gib=0, peak_gib=math.nan))
     if not need.fits:
         warn(

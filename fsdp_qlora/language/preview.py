@@ -71,7 +71,7 @@ def _sharing(data: RunData, settings: BatchSettings) -> list[str]:
         tokens = sum(sum(lengths) for step in steps for lengths in step.lengths)
         computed = sum(step.work(range(len(step.lengths))).tokens for step in steps)
         saved = 1 - computed / tokens
-        lines.append(f"{saved:.0%} of the tokens in a step of {size} records need no computing")
+        lines.append(f"{saved:.0%} of the tokens in a step of {size} repeat another's start")
     return lines
 
 # %% ../../nbs/18_language/02_preview.ipynb #c4ee541f

@@ -23,6 +23,7 @@ from fsdp_qlora.settings.sections import Settings
 
 # %% ../../nbs/16_planning/13_choosing.ipynb #89efe2b9
 Flags = dict[str, Any]
+_OFFLOADS = "use_activation_cpu_offload", "use_embedding_cpu_offload", "use_cpu_offload"
 TILE_TOKENS = 4096
 NEARLY = 1.02  # Times within this factor count as equal.
 
@@ -46,10 +47,9 @@ def _savings(hardware: Hardware, tiles: list[int | None]) -> Iterator[Flags]:
     yield {"use_gradient_checkpointing": False}
     for every in 4, 3, 2:
         yield {"checkpoint_every_n_blocks": every}
-    offloads = ["use_activation_cpu_offload", "use_embedding_cpu_offload", "use_cpu_offload"]
     answers = [False, True] if hardware.is_gpu else [False]
     for tile, *offloaded in product(tiles, answers, answers, answers):
-        yield {"tile_tokens": tile, **dict(zip(offloads, offloaded, strict=True))}
+        yield {"tile_tokens": tile, **dict(zip(_OFFLOADS, offloaded, strict=True))}
 
 # %% ../../nbs/16_planning/13_choosing.ipynb #cba24ebf
 _CUTS = {"tensor_parallel_degree", "pipeline_parallel_degree"}
@@ -126,7 +126,8 @@ class Search:
                 strategies = self._distinct(_strategies(self.hardware))
             possible = [saving for saving in savings if self._is_possible(cut | saving)]
             for strategy, saving in product(strategies, possible):
-                if not (strategy.get("sharding_strategy") == "ddp" and "use_cpu_offload" in saving):
+                offloads = saving.get("use_cpu_offload", self.settings.sharding.use_cpu_offload)
+                if not (offloads and strategy.get("sharding_strategy") == "ddp"):
                     yield cut | strategy | saving
 
     def thrifty_ways(self) -> list[Flags]:
@@ -166,7 +167,7 @@ class Search:
         need = self.estimate(flags)
         if need.peak_memory_gib > self.most_gib:
             return False
-        if any(name.endswith("cpu_offload") for name in flags):
+        if any(getattr(settings.sharding, name) for name in _OFFLOADS):
             return need.fits
         # A host that is too small anyway is no reason to be slow.
         return need.peak_memory_gib + need.reserve_gib <= self.hardware.memory_gib
@@ -228,12 +229,20 @@ def choose(search: Search) -> tuple[Choice, Estimate]:
         flags, *_ = search.sizes({})
 
     need = search.estimate(flags)
-    reason = _reason(search, flags, need) if found else "nothing that was tried fits"
+    shown = dict(flags)
+    if flags.keys() & _CUTS:  # If these were given, they would change the default.
+        shown["total_batch_size"] = search.phases[-1].workload.records
+    summary = "the plain values, since nothing that was tried fits"
+    if found:
+        words = " ".join(as_words(shown)) or "the plain values"
+        summary = f"{words}: {_reason(search, flags, need)}"
     choice = Choice(
         flags=flags,
         layout=search.phases[-1].layout(search.settings.with_flags(flags)),
-        summary=f"{' '.join(as_words(flags)) or 'the defaults'}: {reason}",
+        summary=summary,
         memory_gib=search.hardware.memory_gib,
         peak_gib=need.peak_memory_gib,
+        host_gib=search.hardware.host_gib,
+        host_peak_gib=need.host_memory_gib,
     )
     return choice, need

@@ -16,14 +16,14 @@ from fsdp_qlora.building.assembly import check_layout
 from fsdp_qlora.building.opening import length_limit
 from fsdp_qlora.building.resolving import resolve_model
 from fsdp_qlora.devices import device_type
-from fsdp_qlora.errors import UserError
+from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.model.language_model import Objective
 from fsdp_qlora.planning.blocks import empty_language_model
 from fsdp_qlora.planning.choosing import Flags, Search, choose
 from fsdp_qlora.planning.estimates import Estimate, Estimator
 from fsdp_qlora.planning.flops import cost_of
 from fsdp_qlora.planning.hardware import Hardware
-from fsdp_qlora.planning.timing import Clock
+from fsdp_qlora.planning.timing import Clock, usual_spelling
 from fsdp_qlora.planning.workload import Workload
 from fsdp_qlora.ranks.layout import choose_layout
 from fsdp_qlora.settings.roles import Role
@@ -68,7 +68,7 @@ class Planner:
 
 # %% ../../nbs/16_planning/14_fitting.ipynb #a8daa2f5
 def _all_open(settings: Settings) -> Settings:
-    opened = replace(settings, left_open=frozenset(names_with(Role.CHOSEN)))
+    opened = settings.leaving_open(names_with(Role.CHOSEN))
     dependent = {
         "sharding_group_size": None,
         "partition_assignment": (),
@@ -176,6 +176,9 @@ def whole_plan(settings: Settings, hardware: Hardware, objective: Objective) -> 
     settings = for_hardware(settings, hardware)
     planner = Planner(hardware, objective)
     search = planner.search(settings)
+    speeds = search.phases[-1].clock.speeds
+    if hardware.gpu_name and speeds.name != usual_spelling(hardware.gpu_name):
+        warn(f"the speeds of {hardware.gpu_name} are not known, so it is timed as {speeds.name}.")
     choice, asked = choose(search)
     changes, fitting = ({}, asked) if asked.fits else changes_that_fit(planner, settings)
     faster = nearest_faster(planner, search, asked.step_seconds) if asked.fits else None
@@ -185,7 +188,7 @@ def whole_plan(settings: Settings, hardware: Hardware, objective: Objective) -> 
             "records": settings.batches.total_batch_size,
             "context_length": settings.data.context_length,
             "dtype": str(search.phases[-1].spec.precision.compute).removeprefix("torch."),
-            **search.phases[-1].clock.speeds._asdict(),
+            **speeds._asdict(),
         },
         "chosen": choice.flags,
         "summary": choice.summary,

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/16_planning/09_hardware.ipynb #9366fa6e
 import math
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,10 +45,19 @@ def _free_gib(count: int) -> float:
     return min(free.get(str(card.uuid), card.total_memory) for card in cards) / GIB
 
 # %% ../../nbs/16_planning/09_hardware.ipynb #e6d9cb62
-def _free_ram_gib(limit_file: Path = Path("/sys/fs/cgroup/memory.max")) -> float:
-    free = psutil.virtual_memory().available
-    limit = limit_file.read_text().strip() if limit_file.exists() else "max"
-    return (free if limit == "max" else min(free, int(limit))) / GIB
+def _ram_limits(root: Path) -> Iterator[int]:
+    memberships = root / "proc/self/cgroup"
+    for line in memberships.read_text().splitlines() if memberships.exists() else ():
+        group = Path(line.split(":", 2)[2].lstrip("/"))
+        for outer in group, *group.parents:
+            for name in f"{outer}/memory.max", f"memory/{outer}/memory.limit_in_bytes":
+                file = root / "sys/fs/cgroup" / name
+                if file.exists() and (limit := file.read_text().strip()).isdigit():
+                    yield int(limit)
+
+
+def _free_ram_gib(root: Path = Path("/")) -> float:
+    return min([psutil.virtual_memory().available, *_ram_limits(root)]) / GIB
 
 # %% ../../nbs/16_planning/09_hardware.ipynb #a1fdec9f
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ _BANDWIDTHS = {  # GB/s of memory, between GPUs, and to the host. The first that
     "G?H200": (4800, 350, 45),
     "H[18]00 PCIe": (2000, 25, 45),
     "H[18]00": (3350, 350, 45),
-    "A100.*PCI[eE]": (1555, 12, 22),
+    "A100.*PCIe": (1555, 12, 22),
     "A100": (1555, 200, 22),
     "RTX 5090": (1792, 25, 45),
     "RTX [34]090|L40S?|RTX A6000": (900, 12, 22),
@@ -56,12 +56,18 @@ _BANDWIDTHS = {  # GB/s of memory, between GPUs, and to the host. The first that
 _USUAL = {32: "RTX 4090", 48: "L40S", 96: "H100", math.inf: "H200"}  # Up to this many GiB.
 
 # %% ../../nbs/16_planning/11_timing.ipynb #6f1619d6
+def usual_spelling(name: str) -> str:
+    "A GPU's name as our tables have it, from `h100` or `3090`, say."
+    name = re.sub(r"\b(RTX ?)?([345]090|A6000)", r"RTX \2", name.upper())
+    return name.replace("PCIE", "PCIe").replace("LAPTOP", "Laptop").replace(" TI", " Ti")
+
+
 def speeds_of(hardware: Hardware, dtype: torch.dtype) -> Speeds:
     "The speeds that we assume of one rank's device."
     if not hardware.is_gpu:
         cores = max(1, torch.get_num_threads() // hardware.ranks_per_node)
         return Speeds("CPU", 50e9 * cores, 5e9, 1e9, 1e9, 5e9, latency=1e-3)
-    name = hardware.gpu_name
+    name = usual_spelling(hardware.gpu_name or "")
     peak = peak_tflops(torch.bfloat16, name) if name else None
     if not (name and peak):
         name = next(usual for size, usual in _USUAL.items() if hardware.memory_gib <= size)

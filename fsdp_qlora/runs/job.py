@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/13_runs/12_job.ipynb #a5b083cc
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,8 +75,10 @@ class Choice:
     flags: dict[str, Any]
     layout: Layout
     summary: str
-    memory_gib: float  # What was free.
-    peak_gib: float
+    memory_gib: float  # What was free on a device,
+    peak_gib: float  # and what this choice needs of that.
+    host_gib: float = math.inf  # The same two for the host.
+    host_peak_gib: float = 0.0
 
 
 Data = TypeVar("Data")
@@ -127,7 +130,9 @@ def with_agreed_choice(job: Job) -> Job:
     own = job.choice
     if own is None:
         return job
-    agreed = min(on_all_ranks(lambda: own), key=lambda choice: choice.memory_gib)
+    choices = on_all_ranks(lambda: own)
+    host_gib = min(choice.host_gib for choice in choices)
+    agreed = min(choices, key=lambda choice: (choice.host_peak_gib > host_gib, choice.memory_gib))
     return job if agreed == own else job.following(agreed)
 
 # %% ../../nbs/13_runs/12_job.ipynb #325225b1

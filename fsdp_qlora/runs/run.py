@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from fsdp_qlora.collectives import is_storage_failure, on_all_ranks, wait_for_all
-from fsdp_qlora.errors import UserError, is_first_rank, warn, without_credentials
+from fsdp_qlora.errors import DoesNotFit, UserError, is_first_rank, warn, without_credentials
 from fsdp_qlora.monitoring.loggers import open_loggers
 from fsdp_qlora.monitoring.profiling import profiling
 from fsdp_qlora.monitoring.validation import Validation
@@ -219,11 +219,17 @@ def run_phases(job: Job, start: Start, load: Loader = load_task) -> int:
     "Run the phases that are left after `start`, and return what `run_job` does."
     with ExitStack() as locks:
         home = Home(start.folder, job.settings, start.run_id, locks)
+        first = start
         while True:
             step = step_of(start.checkpoint)
             phase = next((each for each in job.phases if step < each.steps.stop), job.phases[-1])
             handed = start.checkpoint if 0 < step == phase.steps.start else None
-            with closing(load(job, phase, handed)) as task:
+            try:
+                task = load(job, phase, handed)
+            except DoesNotFit as error:
+                error.after_a_phase = start is not first
+                raise
+            with closing(task):
                 outcome = _run_phase(job, phase, task, start, home, handed)
             if isinstance(outcome, int):
                 return outcome

@@ -120,7 +120,7 @@ def parse_settings(
     settings = Settings(**sections)
     if settings.task != "language":  # The planner knows no other.
         return settings
-    return replace(settings, left_open=frozenset(left_open))
+    return settings.leaving_open(left_open)
 
 
 def refuse_hidden(given: Mapping[str, Any]) -> None:

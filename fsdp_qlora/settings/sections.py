@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/01_settings/10_sections.ipynb #35a87a67
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -48,7 +48,7 @@ class Settings:
     relora: ReloraSettings = ReloraSettings()
     multimodal: MultimodalSettings = MultimodalSettings()
     objective: ObjectiveSettings = ObjectiveSettings()
-    left_open: frozenset[str] = frozenset()  # The settings whose values are the planner's to pick.
+    not_given: tuple[tuple[str, Any], ...] = ()  # With the value that we last put there.
 
     @property
     def task(self) -> str:
@@ -86,10 +86,21 @@ class Settings:
                 changed[title] = replace(section, **{name: flags[name] for name in own})
         return replace(self, **changed)
 
+    @property
+    def left_open(self) -> set[str]:
+        "The settings that are the planner's to pick. One that a program has replaced is not."
+        values = self.flat()
+        return {name for name, value in self.not_given if values[name] == value}
+
+    def leaving_open(self, names: Collection[str]) -> "Settings":
+        values = self.flat()
+        return replace(self, not_given=tuple((name, values[name]) for name in sorted(names)))
+
     def with_choice(self, flags: Mapping[str, Any]) -> "Settings":
         "These settings with the planner's `flags`, in place of any that it chose before."
         defaults = Settings().flat()
-        return self.with_flags({name: defaults[name] for name in self.left_open} | dict(flags))
+        plain = {name: defaults[name] for name in self.left_open}
+        return self.with_flags(plain | dict(flags)).leaving_open(plain)
 
     def ignored(self) -> Iterator[str]:
         "A sentence for each changed setting that this run does not read."

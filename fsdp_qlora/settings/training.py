@@ -56,7 +56,7 @@ class BatchSettings(Section):
     max_train_tokens: Count | None = setting(
         None, "Stop after this many tokens, such as 100M", Role.REPORTED
     )
-    microbatch_tokens: int | None = setting(
+    microbatch_tokens: Count | None = setting(
         None,
         "The most tokens in one forward pass, in place of batch_size x context_length",
         Role.FREE | Role.LANGUAGE | Role.RECALLED | Role.CHOSEN,
