@@ -21,6 +21,7 @@ from ..ranks.launcher import launch
 from ..ranks.layout import Layout, Place, choose_layout, make_mesh
 from ..settings.sections import Settings
 from ..settings.training import BatchSettings
+from ..settings.values import Count
 from ..terminal import tabulate
 from ..tokens.account import describe_part
 from ..tokens.batches import Batches
@@ -71,7 +72,7 @@ def score(
         batches = Batches(
             data=Corpus((part,)),
             settings=BatchSettings(
-                size, gradient_accumulation_steps=passes, microbatch_tokens=budget
+                size, gradient_accumulation_steps=passes, microbatch_tokens=Count(budget)
             ),
             context_length=settings.data.context_length,
             ranks=runner.place.data_ranks,
