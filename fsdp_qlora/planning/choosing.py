@@ -44,12 +44,12 @@ def _strategies(hardware: Hardware) -> Iterator[Flags]:
 
 
 def _savings(hardware: Hardware, tiles: list[int | None]) -> Iterator[Flags]:
-    yield {"use_gradient_checkpointing": False}
-    for every in 4, 3, 2:
-        yield {"checkpoint_every_n_blocks": every}
+    recomputing: list[Flags] = [{"use_gradient_checkpointing": False}]
+    recomputing += [{"checkpoint_every_n_blocks": every} for every in (4, 3, 2)]
+    recomputing += [{"tile_tokens": tile} for tile in tiles]
     answers = [False, True] if hardware.is_gpu else [False]
-    for tile, *offloaded in product(tiles, answers, answers, answers):
-        yield {"tile_tokens": tile, **dict(zip(_OFFLOADS, offloaded, strict=True))}
+    for flags, *offloaded in product(recomputing, answers, answers, answers):
+        yield flags | dict(zip(_OFFLOADS, offloaded, strict=True))
 
 # %% ../../nbs/16_planning/13_choosing.ipynb #cba24ebf
 _CUTS = {"tensor_parallel_degree", "pipeline_parallel_degree"}
@@ -150,8 +150,8 @@ class Search:
 
     def seconds(self, flags: Flags) -> float:
         seconds = self.phases[-1].timing(self.settings.with_flags(flags)).seconds
-        # It takes a great deal of the host's memory, and must be clearly faster to be worth that.
-        return seconds * (1.05 if flags.get("use_cpu_offload") else 1)
+        # An offload takes the host's memory, and must be clearly faster to be worth that.
+        return seconds * (1.04 if any(map(flags.get, _OFFLOADS)) else 1)
 
     def estimate(self, flags: Flags) -> Estimate:
         "That of the phase which needs most."

@@ -119,6 +119,11 @@ class _Stage(NamedTuple):
         )
 
     @property
+    def saved_by_others(self) -> int:
+        "What the blocks that are not recomputed save, in units of one block's input."
+        return 14 * (self.blocks - self.recomputed)
+
+    @property
     def effort(self) -> float:
         "Its work, in blocks that are not recomputed."
         return self.blocks + FORWARD_SHARE * self.recomputed
@@ -163,8 +168,8 @@ class Clock:
         if sharding.use_cpu_offload:
             fetches = 1 if keeps_gathered(sharding) else 2
             copied += (fetches * stage.gathered + stage.trained) / layout.shard
-        if sharding.use_activation_cpu_offload:  # A block that is kept saves about 14 times that.
-            copied += 2 * states * (stage.recomputed + 14 * (stage.blocks - stage.recomputed))
+        if sharding.use_activation_cpu_offload:
+            copied += 2 * states * (stage.recomputed + stage.saved_by_others)
         if sharding.use_embedding_cpu_offload:
             copied += states
         return copied / self.speeds.host_link
@@ -197,6 +202,9 @@ class Clock:
         if self.hardware.is_gpu:
             seconds = 0.9 * max(parts.values()) + 0.1 * seconds
 
+        if sharding.use_activation_cpu_offload:
+            late = passes * work.tokens * weights.hidden * stage.saved_by_others / 2
+            seconds += late / self.speeds.host_link
         if layout.tensor > 1:
             sums = sent.tensor / self._link(layout.tensor)
             sums += 5 * passes * stage.blocks * self.speeds.latency

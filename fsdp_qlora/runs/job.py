@@ -130,7 +130,7 @@ def with_agreed_choice(job: Job) -> Job:
     own = job.choice
     if own is None:
         return job
-    choices = on_all_ranks(lambda: own)
+    choices = [Choice(**values) for values in on_all_ranks(lambda: vars(own))]
     host_gib = min(choice.host_gib for choice in choices)
     agreed = min(choices, key=lambda choice: (choice.host_peak_gib > host_gib, choice.memory_gib))
     return job if agreed == own else job.following(agreed)
