@@ -30,6 +30,7 @@ class Pair(NamedTuple):
     gpu_name: str
     gpu_memory: float
     flags: dict[str, Any] = {}
+    host_memory: float | None = None
 
 
 PAIRS = [
@@ -41,10 +42,11 @@ PAIRS = [
     Pair("llama-2-7b", 4, "L40S", 44, FULL),
     Pair("gpt-oss-20b", 1, "RTX 4090", 23.6, {"lora_expert_rank": 2}),
     Pair("qwen3-30b-a3b", 2, "RTX 4090", 23.6, {"lora_expert_rank": 4}),
-    Pair("llama-2-70b", 1, "RTX 4090", 23.6),
-    Pair("llama-2-70b", 2, "RTX 4090", 23.6),
-    Pair("llama-3.1-70b", 4, "RTX 4090", 23.6),
-    Pair("llama-3.1-70b", 1, "H100", 79),
+    # With more RAM they might offload their weights, which the simulation would have to hold.
+    Pair("llama-2-70b", 2, "RTX 4090", 23.6, host_memory=32),
+    Pair("llama-3.1-70b", 4, "RTX 4090", 23.6, host_memory=32),
+    Pair("llama-3.1-70b", 1, "H100", 79, host_memory=32),
+    Pair("llama-3.3-70b", 2, "A100", 79, host_memory=32),
 ]
 COMMON = {"lora_rank": 16, "context_length": 2048, "total_batch_size": 32}
 
@@ -52,7 +54,12 @@ COMMON = {"lora_rank": 16, "context_length": 2048, "total_batch_size": 32}
 def search_for(pair: Pair) -> Search:
     folder = scratch_folder()
     (folder / "config.json").write_text((SAMPLES / f"shapes/{pair.shape}.json").read_text())
-    asked = PlanSettings(gpus=pair.gpus, gpu_memory=pair.gpu_memory, gpu_name=pair.gpu_name)
+    asked = PlanSettings(
+        gpus=pair.gpus,
+        gpu_memory=pair.gpu_memory,
+        gpu_name=pair.gpu_name,
+        host_memory=pair.host_memory,
+    )
     hardware = find_hardware(asked, None)
     settings = parse_settings(COMMON | pair.flags | {"model_name": folder})
     return Planner(hardware).search(for_hardware(settings, hardware))
