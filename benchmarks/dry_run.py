@@ -5,19 +5,23 @@ import simulation  # noqa: F401, I001 (it must come before torch)
 import argparse
 import math
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 import yaml
 from counting import RankMeter
+from simulation.device import Call
 from simulation.jobs import full_size
 
 from fsdp_qlora import plan
 from fsdp_qlora.collectives import local
 from fsdp_qlora.commands.plan import shape_file
+from fsdp_qlora.compat import flash_attention_backward
 from fsdp_qlora.examples import SAMPLES
 from fsdp_qlora.planning.hardware import GIB
+from fsdp_qlora.planning.meta_tensors import flash_workspace
 from fsdp_qlora.ranks.layout import choose_layout
 from fsdp_qlora.settings.parsing import parse_settings
 from fsdp_qlora.settings.sections import NOTHING_CHOSEN
@@ -89,6 +93,13 @@ def whole_step(flags: dict[str, Any]) -> Step:
     return replace(one, passes=one.passes * math.ceil(records / len(lengths)))
 
 
+def count_call(meter: RankMeter, call: Call) -> None:
+    """A watcher does not see what a kernel or a compiled function keeps inside."""
+    meter.track(call.result)
+    if call.function is flash_attention_backward:
+        meter.peak = max(meter.peak, meter.now + flash_workspace(*call.args))
+
+
 def simulate(case: Case, step: Step) -> Simulated:
     config = (SAMPLES / f"shapes/{case.shape}.json").read_text()
     with full_size(config, case.flags, case.rank) as (device, runner):
@@ -98,8 +109,7 @@ def simulate(case: Case, step: Step) -> Simulated:
         moments = [torch.empty_like(weight) for weight in trained + trained]
         on_device = RankMeter("cuda")
         on_device.track([parameters, moments])
-        # A watcher does not see what a compiled function keeps inside.
-        device.watchers.append(lambda call: on_device.track(call.result))
+        device.watchers.append(partial(count_call, on_device))
         with on_device.watching_resizes(), RankMeter("cpu") as on_host:
             runner.train(step, 1.0)
     return Simulated(frozen, on_device.peak, on_host.peak)

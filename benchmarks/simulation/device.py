@@ -116,6 +116,8 @@ class Device(TorchDispatchMode):
         with self.fake:
             args, kwargs = tree_map_only(Tensor, _without_values, (args, kwargs))
             result = operator(*args, **kwargs)
+        if name == "empty_like" and not result.is_cuda:  # Unwritten, it takes none of our RAM.
+            return torch.empty_strided(result.shape, result.stride(), dtype=result.dtype)
         return tree_map_only(FakeTensor, lambda t: t if t.is_cuda else _ones_like(t), result)
 
     def __torch_dispatch__(

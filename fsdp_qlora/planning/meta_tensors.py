@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 from torch.overrides import TorchFunctionMode
 
-from fsdp_qlora.compat import grouped_mm_operator, tree_map_only
+from fsdp_qlora.compat import flash_attention_backward, grouped_mm_operator, tree_map_only
 from fsdp_qlora.planning.meter import Meter
 
 # %% ../../nbs/16_planning/03_meta_tensors.ipynb #705e12e6
@@ -90,6 +90,18 @@ def _shapes_of(operator: Any, args: tuple, kwargs: dict[str, Any]) -> Any:
         _RESULTS[key] = result.shape, result.stride(), result.dtype
     return result
 
+# %% ../../nbs/16_planning/03_meta_tensors.ipynb #0999743b
+def flash_workspace(
+    gradient: Tensor, query: Tensor, key: Tensor, value: Tensor, *others: Any
+) -> int:
+    "The bytes that FlashAttention's backward allocates for itself, given its arguments."
+    tokens, heads, size = query.shape
+    _, _, boundaries, *_ = others
+    total = 4 * (tokens + 128 * (len(boundaries) - 1)) * heads * (size + 1)
+    if key.shape[1] != heads:
+        total += 2 * len(key) * heads * size * key.element_size()
+    return total
+
 # %% ../../nbs/16_planning/03_meta_tensors.ipynb #6046a447
 class MetaMeter(Meter):
     "Counts meta tensors, and makes up whatever is read from them."
@@ -108,6 +120,9 @@ class MetaMeter(Meter):
             return operator(*args, **kwargs)
         if kwargs.get("device") == torch.device("cpu"):
             return torch.zeros((), dtype=kwargs.get("dtype") or first.dtype).expand(first.shape)
+        if operator is flash_attention_backward:
+            results = sum(tensor.nbytes for tensor in args[1:4])
+            self.peak = max(self.peak, self.now + results + flash_workspace(*args))
         if operator in ANSWERS:
             return ANSWERS[operator](*args, **kwargs)
         if torch.Tag.data_dependent_output in operator.tags:
