@@ -94,7 +94,7 @@ class Timing(NamedTuple):
 
 FORWARD_SHARE = 0.4  # Of a block's forward and backward.
 MLP_SHARE = 0.75  # Of a block's weights.
-HOST_SECONDS = 4e-3  # For a block's forward and backward. FSDP adds a quarter.
+HOST_SECONDS = 4e-3  # For a block's forward and backward. FSDP and split tensors add to it.
 
 
 class _Stage(NamedTuple):
@@ -191,10 +191,14 @@ class Clock:
         between += sent.pipeline / self._link(layout.ranks)
         if layout.shard > 1:
             between += 3 * passes * stage.blocks * self.speeds.latency
-        uses_fsdp = layout.data_ranks > 1 or sharding.use_cpu_offload
+        python = HOST_SECONDS * stage.effort
+        if layout.data_ranks > 1 or sharding.use_cpu_offload:
+            python *= 1.25
+        if layout.tensor > 1:
+            python *= 1.5
         parts = {
             "arithmetic": passes * self._device(stage, len(weights.blocks), sharding, work),
-            "Python": passes * HOST_SECONDS * stage.effort * (1.25 if uses_fsdp else 1),
+            "Python": passes * python,
             "the link": between,
             "copies": passes * self._copies(stage, sharding, layout, work.tokens * weights.hidden),
         }
