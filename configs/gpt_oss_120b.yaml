@@ -6,6 +6,7 @@ lora_expert_rank: 2
 context_length: 2048
 batch_size: 1
 total_batch_size: 32
+use_gradient_checkpointing: true
 world_size: 4
 pipeline_parallel_degree: 4
 lr_scheduler: cosine

@@ -6,6 +6,7 @@ lora_rank: 16
 context_length: 2048
 batch_size: 1
 total_batch_size: 32
+use_gradient_checkpointing: true
 world_size: 2
 pipeline_parallel_degree: 2
 use_embedding_cpu_offload: true

@@ -44,7 +44,6 @@ LAYOUTS = {
 # The planner sees the whole GPU, and not the share of it that we allow a rank.
 AS_ON_SMALL_CARDS = {
     "sharding_strategy": "full_shard",
-    "use_gradient_checkpointing": True,
     "no_sync": False,
 }
 # Ranks on one card take turns on it, and in a turn can send no more than NCCL's buffer holds.

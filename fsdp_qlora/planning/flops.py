@@ -39,7 +39,7 @@ def _flops_of_layer(spec: ModelSpec, name: str, layer: nn.Module, experts: int) 
     return base + TRAINED_FLOPS * rank * (inputs + outputs / experts)
 
 # %% ../../nbs/16_planning/01_flops.ipynb #720a495b
-def _experts_per_token(config: PreTrainedConfig) -> int:
+def experts_per_token(config: PreTrainedConfig) -> int:
     names = "num_experts_per_tok", "top_k_experts", "moe_topk", "moe_k"
     counts = [getattr(config, name, None) for name in names]
     return next((count for count in counts if isinstance(count, int)), 1)
@@ -67,7 +67,7 @@ def cost_of(spec: ModelSpec) -> Cost:
     token = 0.0
     for name, layer in model.named_modules():
         if is_linear(layer) and within(name, blocks):
-            visits = _experts_per_token(config) if name in stacks else 1
+            visits = experts_per_token(config) if name in stacks else 1
             token += visits * _flops_of_layer(spec, name, layer, experts=stacks.get(name, 1))
     head = model.get_output_embeddings()
     head_name = next(name for name, module in model.named_modules() if module is head)

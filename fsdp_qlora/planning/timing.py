@@ -16,6 +16,7 @@ import torch
 
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.monitoring.mfu import peak_tflops
+from fsdp_qlora.planning.flops import experts_per_token
 from fsdp_qlora.planning.hardware import Hardware
 from fsdp_qlora.planning.tracing import is_recomputed
 from fsdp_qlora.planning.traffic import Load, keeps_gathered, traffic_of
@@ -81,7 +82,7 @@ def speeds_of(hardware: Hardware, dtype: torch.dtype) -> Speeds:
         memory=0.8e9 * memory,
         link=1e9 * (hardware.link_bandwidth or link),
         network=1e8 * link,
-        host_link=1e9 * host_link,
+        host_link=1e9 * host_link / min(2, hardware.ranks_per_node),
     )
 
 # %% ../../nbs/16_planning/11_timing.ipynb #c06e7fae
@@ -119,11 +120,6 @@ class _Stage(NamedTuple):
         )
 
     @property
-    def saved_by_others(self) -> int:
-        "What the blocks that are not recomputed save, in units of one block's input."
-        return 14 * (self.blocks - self.recomputed)
-
-    @property
     def effort(self) -> float:
         "Its work, in blocks that are not recomputed."
         return self.blocks + FORWARD_SHARE * self.recomputed
@@ -140,6 +136,11 @@ class Clock:
     @cached_property
     def speeds(self) -> Speeds:
         return speeds_of(self.hardware, self.spec.precision.compute)
+
+    @cached_property
+    def _saved_by_block(self) -> int:
+        "Roughly what a block that is not recomputed saves, in units of its input."
+        return 8 + 6 * experts_per_token(self.spec.config.get_text_config())
 
     def _device(self, stage: _Stage, blocks: int, sharding: ShardingSettings, work: Work) -> float:
         "The seconds of a pass's kernels, in a model of that many `blocks`."
@@ -169,7 +170,8 @@ class Clock:
             fetches = 1 if keeps_gathered(sharding) else 2
             copied += (fetches * stage.gathered + stage.trained) / layout.shard
         if sharding.use_activation_cpu_offload:
-            copied += 2 * states * (stage.recomputed + stage.saved_by_others)
+            kept = stage.blocks - stage.recomputed
+            copied += 2 * states * (stage.recomputed + kept * self._saved_by_block)
         if sharding.use_embedding_cpu_offload:
             copied += states
         return copied / self.speeds.host_link
@@ -207,7 +209,8 @@ class Clock:
             seconds = 0.9 * max(parts.values()) + 0.1 * seconds
 
         if sharding.use_activation_cpu_offload:
-            late = passes * work.tokens * weights.hidden * stage.saved_by_others / 2
+            saved = (stage.blocks - stage.recomputed) * self._saved_by_block
+            late = passes * work.tokens * weights.hidden * saved / 2
             seconds += late / self.speeds.host_link
         if layout.tensor > 1:
             sums = sent.tensor / self._link(layout.tensor)
