@@ -10,6 +10,7 @@ total_batch_size: 32
 use_gradient_checkpointing: true
 world_size: 2
 sharding_strategy: full_shard
+no_sync: false
 use_activation_cpu_offload: true
 lr_scheduler: cosine
 save_every: 100
