@@ -128,7 +128,7 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
     turn()
     note = f" (planned {planned(job, ranks=1).peak_memory_gib:.1f})"
     return Contestant(
-        " ".join(["ours", changes, *as_words(job.choice.flags)]),
+        " ".join(["ours", *changes.split(), *as_words(job.choice.flags)]),
         turn,
         _allocated() - before,
         note,

@@ -43,10 +43,15 @@ def host_embeddings(model: PreTrainedModel, settings: ShardingSettings) -> list[
 def _look_up(module: Any, forward: Callable[[Tensor], Tensor], ids: Tensor) -> Tensor:
     table = module.weight
     module.weight = table[ids.cpu().flatten()].to(ids.device, non_blocking=True)
+    slots = getattr(module, "token_slots", None)  # Trained rows are found by the same numbers.
+    if slots is not None:
+        module.token_slots = slots[ids.flatten()]
     try:
         return forward(torch.arange(ids.numel(), device=ids.device).view_as(ids))
     finally:
         module.weight = table
+        if slots is not None:
+            module.token_slots = slots
 
 
 def keep_on_host(module: Any) -> None:
