@@ -61,7 +61,8 @@ def _open_flags(settings: Settings, hardware: Hardware, dropout: bool) -> set[st
     names = set(settings.left_open)
     sharding = settings.sharding
     says_how = sharding.checkpoint_sublayers or sharding.reentrant_checkpointing
-    if says_how or not names >= _RECOMPUTING:
+    # Without recomputing, that offload would take ten times the RAM that the user expects.
+    if says_how or sharding.use_activation_cpu_offload or not names >= _RECOMPUTING:
         names -= _RECOMPUTING
     if "sharding_strategy" not in names:
         names -= _CUTS
