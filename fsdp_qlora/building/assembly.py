@@ -223,6 +223,15 @@ def make_runner(
     )
 
 # %% ../../nbs/14_building/11_assembly.ipynb #9a3b886a
+def load_alone(spec: ModelSpec, progress: bool = False) -> LanguageModel:
+    "What `load_model` gives a job of one rank, in a process that need be in no job."
+    spec.require("weights")
+    root = build_trainable(spec)
+    allocate(root, current_device())
+    fill(root.model, spec.sources, seed=0, progress=progress)
+    return root
+
+
 def load_unsharded(spec: ModelSpec, progress: bool = False) -> PreTrainedModel:
     "The whole model on this process's device, for inference."
     spec.require("weights")

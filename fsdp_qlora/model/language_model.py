@@ -73,11 +73,15 @@ class LanguageModel(nn.Module):
         received: Tensor | None = None,
         grouping: Grouping | None = None,
         tree: dict[str, Any] | None = None,
+        from_cache: Callable[[PreTrainedModel, Tensor], Tensor] | None = None,
     ) -> dict[str, Tensor]:
         "A pipeline's stage has `received` hidden states in place of ids, or returns its own."
         tree = tree or {"shared": None, "counts": None, "spread": slice(None)}
         inputs = input_ids if received is None else received
-        hidden = hidden_states(self.model, inputs, lengths, tree["shared"], needed=supervised)
+        if from_cache:
+            hidden = from_cache(self.model, inputs)
+        else:
+            hidden = hidden_states(self.model, inputs, lengths, tree["shared"], needed=supervised)
         if not isinstance(self.head, LossHead):
             return {"hidden": hidden.clone()}  # FSDP does not like to return a view.
         summed_loss = self.objective.summed_loss

@@ -21,6 +21,9 @@ from fsdp_qlora.quantizers.nf4 import NF4
 from fsdp_qlora.quantizers.parts import GROUP, Parts, Quantizer
 
 # %% ../../nbs/06_model/02_linear.ipynb #e37f6d7c
+FEW_ROWS = 256
+
+
 class FrozenWeight(NamedTuple):
     "All that it takes to rebuild a layer's `[out, in]` matrix, each row times its gain, if any."
 
@@ -36,6 +39,16 @@ class FrozenWeight(NamedTuple):
         if self.gains is not None:
             weight = weight * self.gains
         return weight.to(dtype)
+
+    def fused_product(self, inputs: Tensor) -> Tensor | None:
+        "The product with a few `inputs`, at inference, if a kernel can read the codes as they are."
+        layer = self.layer
+        if torch.is_grad_enabled() or layer.training or inputs.shape[:-1].numel() > FEW_ROWS:
+            return None
+        if not (isinstance(layer, QuantizedLinear) and isinstance(layer.quantizer, NF4)):
+            return None
+        parts = dict(zip(layer.part_names, self.parts, strict=True))
+        return layer.quantizer.multiply(parts, inputs, self.gains)
 
 # %% ../../nbs/06_model/02_linear.ipynb #56440ef0
 class _FrozenMatmul(torch.autograd.Function):
@@ -106,7 +119,10 @@ class QuantizedLinear(nn.Module):
         return _FrozenMatmul.apply(None, inputs, weight)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs = _FrozenMatmul.apply(None, inputs, weight_of(self))
+        weight = weight_of(self)
+        outputs = weight.fused_product(inputs)
+        if outputs is None:
+            outputs = _FrozenMatmul.apply(None, inputs, weight)
         return outputs if self.bias is None else outputs + self.bias
 
     def extra_repr(self) -> str:

@@ -96,11 +96,16 @@ def adapted_products(
     "`W x + s B A x` for each of `weights`. `a_and_b` has each one's `A`, and then each one's `B`."
     # A caller who has unfrozen a weight will want its gradient, which is a job for autograd.
     thawed = any(weight.parts[0].requires_grad for weight in weights)
-    kept = [weight.matrix(inputs.dtype) if weight.keep else None for weight in weights]
+    learning = torch.is_grad_enabled()
+    kept = [weight.matrix(inputs.dtype) if weight.keep and learning else None for weight in weights]
+    products = [weight.fused_product(inputs) for weight in weights]
     frozen = [] if thawed else list(zip(weights, kept, strict=True))
     results = _Corrections.apply(inputs, dropped, frozen, scale, *a_and_b)
-    with torch.set_grad_enabled(thawed and torch.is_grad_enabled()):
-        for outputs, weight, matrix in zip(results, weights, kept, strict=True):
+    with torch.set_grad_enabled(thawed and learning):
+        for outputs, weight, matrix, product in zip(results, weights, kept, products, strict=True):
+            if product is not None:
+                outputs.add_(product)
+                continue
             if matrix is None:
                 matrix = weight.matrix(inputs.dtype)
             outputs.addmm_(inputs, matrix.T)

@@ -33,6 +33,13 @@ def _condition(text: str) -> tuple[str, str, float]:
 
 def check_requirements(settings: Settings, evaluated: list[str], has_mfu: bool) -> None:
     "Refuse a condition on a figure that this run will not log. Its task adds those `evaluated`."
+    validation = settings.validation
+    if validation.followed not in ["eval_loss", *evaluated]:
+        figures = [name.removeprefix("eval_") for name in evaluated if name.startswith("eval_")]
+        raise UserError(
+            f"--metric_for_best_model: this run will not log {validation.followed}. "
+            f"It evaluates {', '.join(figures) or 'nothing'}, and --eval_metrics adds others."
+        )
     known = [field.name for field in fields(Report)] + evaluated
     if has_mfu:
         known.append("mfu")

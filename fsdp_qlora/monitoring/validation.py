@@ -32,7 +32,7 @@ class Validation:
     steps: int = 0
     last_step: int = -1
     best_step: int = 0
-    best_loss: float = math.inf
+    best_loss: float = math.inf  # The figure that is followed, negated if higher is better.
     misses: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
@@ -40,15 +40,20 @@ class Validation:
     def out_of_patience(self) -> bool:
         return self.misses >= (self.settings.early_stopping_patience or math.inf)
 
+    @property
+    def _sign(self) -> int:
+        return -1 if self.settings.seeks_highest else 1
+
     @torch.no_grad()
     def evaluate(self, step: int) -> None:
         line = {"step": step, **self.measure()}
         self.log(line)
         self.last_step = step
         self.misses += 1
-        if line["eval_loss"] < self.best_loss:
+        badness = self._sign * line[self.settings.followed]
+        if badness < self.best_loss:
             self.best_step = step
-            self.best_loss = line["eval_loss"]
+            self.best_loss = badness
             self.misses = 0
             if self.settings.keep_best:
                 self.best_weights = {
@@ -64,9 +69,11 @@ class Validation:
             self.evaluate(report.step)
         if is_last or not self.out_of_patience:
             return False
+        figure = self.settings.followed.removeprefix("eval_")
+        best = "highest" if self.settings.seeks_highest else "lowest"
         warn(
             f"stopping early at step {report.step}: "
-            f"the held-out loss was lowest at step {self.best_step}."
+            f"the held-out {figure} was {best} at step {self.best_step}."
         )
         return True
 
@@ -79,7 +86,8 @@ class Validation:
             return
         for name, piece in self.best_weights.items():
             local(self.trained[name]).copy_(piece)
-        self.log({"step": step, "best_step": self.best_step, "best_eval_loss": self.best_loss})
+        best = {f"best_{self.settings.followed}": self._sign * self.best_loss}
+        self.log({"step": step, "best_step": self.best_step, **best})
         if self.best_step == 0:
             warn(
                 "no evaluation beat the one before training, "

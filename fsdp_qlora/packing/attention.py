@@ -58,6 +58,8 @@ def attend_within_records(
             for heads in (query, key, value)
         )
         return attend_within_records(query, key, value, packing, variant)[..., :value_size]
+    if packing.past:
+        return packing.past.attend(query, key, value, variant)
     if isinstance(packing, TreePacking):
         return attend_in_tree(query, key, value, packing, variant)
     if flash_fits(query, variant) and max(packing.lengths) > 1:

@@ -165,6 +165,8 @@ def _forward(
 ) -> Tensor:
     if packing is not None and not args:
         refuse_unknown(mixer, options)
+        if packing.past:
+            return packing.past.mix(mixer, hidden_states.squeeze(0))[None]
         if type(packing) is not Packing:
             raise UserError(f"{type(mixer).__name__} cannot fork its state at a tree's branches.")
         return mix_within_records(mixer, hidden_states.squeeze(0), packing)[None]

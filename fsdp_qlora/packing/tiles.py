@@ -41,10 +41,10 @@ def visible_keys(queries: int, keys: int, window: int | None, device: torch.devi
     return visible
 
 
-def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tensor:
-    queries = query.shape[2]
-    keys = key.shape[2]
-    visible = visible_keys(queries, keys, variant.window, query.device)
+def attend_visible(
+    query: Tensor, key: Tensor, value: Tensor, visible: Tensor, variant: Variant
+) -> Tensor:
+    "Attention to the keys that are `visible`, which takes the place of the variant's window."
     if not variant.changes_scores:
         return F.scaled_dot_product_attention(
             query, key, value, visible, dropout_p=variant.dropout, scale=variant.scale
@@ -55,10 +55,15 @@ def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) ->
         scores = torch.tanh(scores / variant.softcap) * variant.softcap
     scores = scores.masked_fill(~visible, -torch.inf)
     if variant.sinks is not None:
-        sinks = variant.sinks.float().view(1, -1, 1, 1).expand(len(query), -1, queries, 1)
+        sinks = variant.sinks.float().view(1, query.shape[1], -1, 1).expand(*query.shape[:3], 1)
         scores = torch.cat([scores, sinks], -1)
-    probabilities = scores.softmax(-1)[..., :keys].to(value.dtype)
+    probabilities = scores.softmax(-1)[..., : key.shape[2]].to(value.dtype)
     return F.dropout(probabilities, variant.dropout) @ value
+
+
+def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tensor:
+    visible = visible_keys(query.shape[2], key.shape[2], variant.window, query.device)
+    return attend_visible(query, key, value, visible, variant)
 
 # %% ../../nbs/05_packing/03_tiles.ipynb #3703f73c
 def tiles_of(query: Tensor, variant: Variant, earlier: int = 0) -> list[tuple[slice, slice]]:

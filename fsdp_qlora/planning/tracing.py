@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
@@ -104,10 +105,13 @@ class _Recorder:
         return self.run_block(block, outputs)
 
     def run(self, root: nn.Module, inputs: dict[str, Any]) -> None:
-        loss = root(**on_meta(inputs))["loss"]
+        learns = inputs["targets"] is not None  # A pass of the decoder has no targets.
+        with torch.set_grad_enabled(learns):
+            outputs = root(**on_meta(inputs))
         self._end_forward(self.head, self.floor)
-        backward(loss)
-        self._end_backward()
+        if learns:
+            backward(outputs["loss"])
+            self._end_backward()
 
 # %% ../../nbs/16_planning/05_tracing.ipynb #85df0ec4
 def _ready(module: nn.Module, spec: ModelSpec) -> Any:

@@ -52,10 +52,10 @@ class NF4:
             codes, scales, GROUP, self.levels, shape, dtype
         )
 
-    def multiply(self, parts: Parts, inputs: Tensor) -> Tensor:
+    def multiply(self, parts: Parts, inputs: Tensor, gains: Tensor | None = None) -> Tensor:
         "The layer's outputs, with no gradient. For a few rows, a GPU never writes the weight down."
-        codes, scales, shape = self._stored(parts)
-        padded = F.pad(inputs, (0, shape[1] - inputs.shape[1]))
+        codes, scales, shape = self._stored(parts, gains)
+        padded = F.pad(inputs, (0, shape[1] - inputs.shape[-1]))
         return torch.ops.bitsandbytes.gemm_4bit.default(
             padded, codes, shape, scales, GROUP, self.levels
         )

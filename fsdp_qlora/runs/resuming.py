@@ -24,7 +24,7 @@ from fsdp_qlora.runs.run_folder import SETTINGS_FILE, check_folder, has_result, 
 from fsdp_qlora.settings.parsing import read_config
 from fsdp_qlora.settings.roles import Role
 from fsdp_qlora.settings.sections import Settings, names_with
-from fsdp_qlora.settings.values import ALTERNATIVES, parse_value
+from fsdp_qlora.settings.values import ALTERNATIVES, is_users, parse_value
 
 # %% ../../nbs/13_runs/08_resuming.ipynb #403ee732
 def output_folder(settings: Settings) -> Path:
@@ -222,6 +222,10 @@ def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
         raise UserError(
             f"The objective of {url} is the function {flags['objective']}. "
             "To run it, pass it yourself."
+        )
+    for metric in filter(is_users, flags.get("eval_metrics", ())):
+        raise UserError(
+            f"A metric of {url} is the function {metric}. To run it, pass --eval_metrics yourself."
         )
     if "output_dir" not in given:
         flags |= _same_places(url, checkpoint, saved)

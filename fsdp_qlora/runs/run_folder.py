@@ -39,6 +39,7 @@ SETTINGS_FILE = "run.yaml"
 ID_FILE = "run.id"
 LOCK_FILE = ".lock"
 SKIPPED_FOLDER = "skipped"
+ANSWERS_FOLDER = "answers"
 _OTHERS_FILE = ".other_files"  # Names the files of a result that `_RESULT` does not foresee.
 
 _RECORD = [
@@ -49,6 +50,9 @@ _RECORD = [
     SETTINGS_FILE,
     ID_FILE,
     f"{SKIPPED_FOLDER}/step-*.jsonl",
+    f"{ANSWERS_FOLDER}/step-*.jsonl",
+    f"{ANSWERS_FOLDER}/test.jsonl",
+    f"{ANSWERS_FOLDER}/eval.jsonl",
     "tensorboard/events.out.*",
 ]
 _RESULT = [

@@ -80,7 +80,7 @@ class DataSettings(Section, roles=Role.LANGUAGE):
         None,
         "Evaluate on only N records of each held-out set",
         Role.FREE | Role.MULTIMODAL,
-        Command.EVAL | Command.EVAL_MULTIMODAL,
+        Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL,
     )
     test_dataset: tuple[str, ...] = setting(
         (),

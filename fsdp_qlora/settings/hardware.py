@@ -27,13 +27,13 @@ class ShardingSettings(Section):
         "full_shard",
         "Which ranks split the weights, and how long they stay gathered",
         Role.LOCAL | Role.CHOSEN,
-        Command.EVAL | Command.EVAL_MULTIMODAL,
+        Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL,
     )
     sharding_group_size: int | None = setting(
         None,
         "Ranks that share one copy in a hybrid strategy. Default: a node's",
         Role.LOCAL,
-        Command.EVAL | Command.EVAL_MULTIMODAL,
+        Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL,
     )
     use_gradient_checkpointing: bool = setting(
         True,
@@ -47,7 +47,7 @@ class ShardingSettings(Section):
         False,
         "Keep weights, gradients and optimizer state in host memory",
         Role.FREE | Role.CHOSEN,
-        Command.EVAL | Command.EVAL_MULTIMODAL,
+        Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL,
     )
     use_activation_cpu_offload: bool = setting(
         False, "Keep what the blocks save for backward in host memory", Role.FREE | Role.CHOSEN
@@ -69,13 +69,13 @@ class ShardingSettings(Section):
         1,
         "Ranks that split each layer, and work on the same records",
         Role.LOCAL | Role.CHOSEN,
-        Command.EVAL,
+        Command.EVAL | Command.GENERATE,
     )
     pipeline_parallel_degree: int = setting(
         1,
         "Stages, each with some of the blocks, that records pass through in turn",
         Role.LOCAL | Role.CHOSEN,
-        Command.EVAL,
+        Command.EVAL | Command.GENERATE,
     )
     pipeline_schedule: Literal["1f1b", "gpipe"] = setting(
         "1f1b", "gpipe runs every forward first, and holds more", Role.LOCAL
@@ -89,13 +89,13 @@ class ShardingSettings(Section):
         (),
         "The number of blocks in each stage. Default: balanced by memory",
         Role.LOCAL,
-        Command.EVAL,
+        Command.EVAL | Command.GENERATE,
     )
     use_embedding_cpu_offload: bool = setting(
         False,
         "Keep a frozen embedding in host memory, and send only the rows that are looked up",
         Role.FREE | Role.LANGUAGE | Role.CHOSEN,
-        Command.EVAL,
+        Command.EVAL | Command.GENERATE,
     )
     tile_tokens: int | None = setting(
         None,
@@ -127,7 +127,9 @@ class ShardingSettings(Section):
 
 # %% ../../nbs/01_settings/07_hardware.ipynb #355c070f
 @dataclass(frozen=True)
-class LaunchSettings(Section, roles=Role.LOCAL, commands=Command.EVAL | Command.EVAL_MULTIMODAL):
+class LaunchSettings(
+    Section, roles=Role.LOCAL, commands=Command.EVAL | Command.GENERATE | Command.EVAL_MULTIMODAL
+):
     "Processes"
 
     world_size: int | None = setting(

@@ -79,6 +79,11 @@ def setting(
     "A field of a `Section`."
     return field(default=default, metadata={"declaration": Declaration(help, roles, commands)})
 
+
+def borrowed(value: Value) -> Value:
+    "A field that holds a setting which another section declares, and whose default is `value`."
+    return field(default=value, metadata={"borrowed": True})
+
 # %% ../../nbs/01_settings/01_roles.ipynb #e1f736fb
 Unread = Iterator[tuple[list[str], str]]  # Names of settings, and why they are not read.
 
@@ -95,6 +100,8 @@ class Section:
             return  # A program's own subclass of a section adds fields, and no flags.
         cls.declarations = {}
         for name in cls.__annotations__:
+            if "borrowed" in getattr(vars(cls).get(name), "metadata", ()):
+                continue
             own = _declaration(name, vars(cls).get(name))
             if of_a_run and not (own.roles | roles) & _ON_RESUME:
                 raise TypeError(f"Give {name} one of the roles {_ON_RESUME.name}.")

@@ -21,6 +21,7 @@ from fsdp_qlora.settings.values import (
     at_least,
     check_alternatives,
     fraction,
+    is_users,
 )
 
 # %% ../../nbs/01_settings/05_training.ipynb #2de4b508
@@ -205,21 +206,60 @@ class OptimizerSettings(Section, roles=Role.REPORTED):
             yield ["grad_norm"], "without --apply_gradient_clipping"
 
 # %% ../../nbs/01_settings/05_training.ipynb #5e430518
+TASK_METRICS = ("exact_match", "number", "json", "tool_call")
+
+
 @dataclass(frozen=True)
-class ValidationSettings(Section, roles=Role.REPORTED):
-    "Evaluation during training"
+class ValidationSettings(Section):
+    "Evaluation"
 
     eval_every: int | None = setting(
-        None, "Also evaluate after every N steps, besides at the start and the end"
+        None, "Also evaluate after every N steps, besides at the start and the end", Role.REPORTED
     )
     early_stopping_patience: int | None = setting(
-        None, "Stop after this many evaluations in a row without a new best"
+        None, "Stop after this many evaluations in a row without a new best", Role.REPORTED
     )
     keep_best: bool = setting(
-        False, "Save the weights of the best evaluation instead of the last", Role.IDENTITY
+        False,
+        "Save the weights of the best evaluation instead of the last",
+        Role.IDENTITY | Role.REPORTED,
+    )
+    eval_metrics: tuple[Function, ...] = setting(
+        (),
+        f"Generate answers and score them: {', '.join(TASK_METRICS)}, or module:function",
+        Role.REPORTED | Role.LANGUAGE | Role.RECALLED,
+        Command.EVAL | Command.GENERATE,
+    )
+    metric_for_best_model: str = setting(
+        "loss", "The figure that keep_best and early stopping follow", Role.IDENTITY
+    )
+    greater_is_better: bool | None = setting(
+        None, "Its direction. Default: true, unless it is a loss or a perplexity", Role.IDENTITY
     )
 
     def __post_init__(self) -> None:
         at_least(self, 1, "eval_every", "early_stopping_patience")
         if (self.early_stopping_patience or self.keep_best) and not self.eval_every:
             raise UserError("--early_stopping_patience and --keep_best need --eval_every.")
+        for name in self.eval_metrics:
+            if name not in TASK_METRICS and not is_users(name):
+                raise UserError(
+                    f"--eval_metrics takes {', '.join(TASK_METRICS)}, module:function or "
+                    f"file.py:function, not {name!r}."
+                )
+
+    @property
+    def followed(self) -> str:
+        "The name in `metrics.jsonl` of the figure that decides which evaluation is best."
+        return f"eval_{self.metric_for_best_model.removeprefix('eval_')}"
+
+    @property
+    def seeks_highest(self) -> bool:
+        if self.greater_is_better is None:
+            return not re.search(r"loss|perplexity", self.followed.partition("/")[0])
+        return self.greater_is_better
+
+    def unread(self) -> Unread:
+        if not (self.keep_best or self.early_stopping_patience):
+            why = "without --keep_best or --early_stopping_patience"
+            yield ["metric_for_best_model", "greater_is_better"], why

@@ -44,6 +44,11 @@ class Function(str):
         return name
 
 # %% ../../nbs/01_settings/02_values.ipynb #ec6dc8bc
+def is_users(name: str) -> bool:
+    "Whether `name` stands for a user's function, and not for one of ours."
+    return ":" in name
+
+
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 
@@ -112,6 +117,16 @@ def _items(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def _whole_texts(value: Any) -> list[Any]:
+    "One text, which may hold commas, or a list of texts, perhaps as JSON."
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    if value is None or value == "":
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def _is_unset(name: str, value: Any) -> bool:
     text = "" if value is None else str(value).lower()
     if name in ("prompt", "system"):  # "None" is something that a person may say to a model.
@@ -146,7 +161,8 @@ def parse_value(name: str, kind: Any, value: Any) -> Any:
             return None
         (kind,) = set(get_args(kind)) - {NoneType}
     if get_origin(kind) is tuple:
-        return tuple(parse_value(name, get_args(kind)[0], item) for item in _items(value))
+        items = _whole_texts(value) if name == "stop" else _items(value)
+        return tuple(parse_value(name, get_args(kind)[0], item) for item in items)
     if name == "model_name" and value in (None, "", "none", "null"):
         return ""
     if not isinstance(value, str | int | float | os.PathLike) or value == "":

@@ -16,6 +16,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from fsdp_qlora.data.records import Tokens
+from fsdp_qlora.data.sources import Placed
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.seeds import derive_seed
 from fsdp_qlora.tokens.passes import Example
@@ -76,6 +77,16 @@ class Part:
 
     def __getitem__(self, index: int) -> Tokens:
         return self.file[self._in_file(index)]
+
+    def rows(self) -> Placed:
+        "The source's rows that these records came from. A stream's contexts have none."
+        if not (isinstance(self.file, TokenFile) and self.file.source and len(self)):
+            return
+        indices = self.file.row_indices
+        wanted = set((indices if self.chosen is None else indices[self.chosen]).tolist())
+        for index, placed in enumerate(islice(self.file.source.rows(), max(wanted) + 1)):
+            if index in wanted:
+                yield placed
 
     def _in_file(self, index: int) -> int:
         return index if self.chosen is None else self.chosen[index]

@@ -25,7 +25,7 @@ from fsdp_qlora.tokens.token_files import TokenFile, TokenStream, write_tokens
 from fsdp_qlora.tokens.tokenizing import Reader, Tally
 
 # %% ../../nbs/11_tokens/08_token_cache.ipynb #00d62478
-TOKENS_VERSION = 2
+TOKENS_VERSION = 3
 
 
 def _cache_key(source: Source, reader: Reader, limit: int | None) -> str:
@@ -80,7 +80,7 @@ def tokenize_source(
         folder = _cached(entry, source, reader, limit)
         tally = Tally(**json.loads((folder / "tally.json").read_bytes()))
         if (folder / "tokens.arrow").exists():
-            return TokenFile(folder / "tokens.arrow", tally, entry)
+            return TokenFile(folder / "tokens.arrow", tally, entry, source)
         index = folder / "tokens.idx"
 
     tally.digest += f" in contexts of {context}"

@@ -10,7 +10,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,13 @@ from fsdp_qlora.tokens.tokenizing import (
 # %% ../../nbs/11_tokens/07_token_files.ipynb #8a23dfb8
 _IDS = pa.list_(pa.int32())
 _SCHEMA = pa.schema(
-    {"input_ids": _IDS, "labels": _IDS, "length": pa.int32(), "targets": pa.int32()}
+    {
+        "input_ids": _IDS,
+        "labels": _IDS,
+        "length": pa.int32(),
+        "targets": pa.int32(),
+        "row": pa.int64(),
+    }
 )
 _WITH_PIECES = pa.schema([*_SCHEMA, ("piece_lengths", _IDS), ("piece_targets", _IDS)])
 
@@ -53,6 +59,7 @@ class TokenFile:
     path: Path
     tally: Tally
     entry: Entry | None = field(default=None, compare=False)  # Keeps the file from being pruned.
+    source: Source | None = field(default=None, compare=False)  # A rank's copy has none.
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return type(self), (self.path, self.tally, self.entry)  # No token travels to a rank.
@@ -68,6 +75,11 @@ class TokenFile:
     @cached_property
     def target_counts(self) -> np.ndarray:
         return self._table["targets"].to_numpy()
+
+    @cached_property
+    def row_indices(self) -> np.ndarray:
+        "Which of the source's rows each record came from, counted from 0."
+        return self._table["row"].to_numpy()
 
     @cached_property
     def has_pieces(self) -> bool:
@@ -140,15 +152,19 @@ def _write_records(
     digests = {name: hashlib.sha256() for name in hashed if name in schema.names}
     any_in_pieces = False
     written = 0
+    indices = (index for index in count() if index not in reader.skipped)
     with pa.ipc.new_file(str(path), schema) as writer:
         for batch in batches:
             kept: list[Tokens] = []
-            for tokens, _, is_document in batch:
+            rows: list[int] = []
+            for (tokens, _, is_document), index in zip(batch, indices, strict=False):
                 kept.extend(fit_context(tokens, is_document, context, reader.tally))
+                rows += [index] * (len(kept) - len(rows))
             if limit is not None:
                 kept = kept[: limit - written]
             any_in_pieces |= any(isinstance(tokens, Pieces) for tokens in kept)
-            table = pa.RecordBatch.from_pydict(_columns(kept), schema=schema)
+            columns = _columns(kept) | {"row": rows[: len(kept)]}
+            table = pa.RecordBatch.from_pydict(columns, schema=schema)
             for name, digest in digests.items():
                 numbers = table[name] if name == "length" else table[name].values
                 digest.update(numbers.to_numpy().tobytes())

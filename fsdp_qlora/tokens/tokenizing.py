@@ -66,6 +66,7 @@ class Reader:
     vocabulary: int
     tally: Tally
     form: Form | None = None
+    skipped: set[int] = field(default_factory=set)  # Which of the source's rows, counted from 0.
 
     @cached_property
     def asked(self) -> list[Form]:
@@ -138,11 +139,12 @@ def _size_of(item: LaidOut | Tokens) -> int:
 def _batches(source: Source, reader: Reader, limit: int | None) -> Iterator[_Batch]:
     batch: _Batch = []
     size = 0
-    for place, row in source.rows():
+    for index, (place, row) in enumerate(source.rows()):
         try:
             item, is_document = reader.prepare(row)
         except UserError as error:
             _skip_or_stop(reader, f"{place}: {error}")
+            reader.skipped.add(index)
             continue
         batch.append((place, item, is_document))
         if sum(reader.tally.forms.values()) == limit:
