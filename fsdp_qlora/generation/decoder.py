@@ -10,7 +10,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -52,7 +52,7 @@ class _Lane:
 
 
 def _lanes(
-    model: LanguageModel, samples: list[list[Draft]], budget: Budget, stages: int
+    spec: ModelSpec, samples: list[list[Draft]], budget: Budget, stages: int, cached: bool
 ) -> list[_Lane]:
     requests = [drafts[0].request for drafts in samples]
     length = max((len(each.prompt) + each.limit for each in requests), default=1)
@@ -60,8 +60,7 @@ def _lanes(
     party = max(map(len, samples), default=1)
     share = party * math.ceil(sum(map(len, samples)) / count / party)
     rows = max(1, min(budget.rows // count, share))
-    cached = model.packed or takes_padded_cache(model.model)
-    threshold, is_strict = length_limit(model.model.config)
+    threshold, is_strict = length_limit(spec.config)
     if threshold and is_strict and length > threshold:
         rows = 1
         cached = cached and all(len(each.prompt) > threshold for each in requests)
@@ -70,8 +69,8 @@ def _lanes(
     waiting = parties_of(samples, rows)
     lanes = []
     for _ in range(count):
-        batch = Batch(waiting, budget._replace(rows=rows), model.packed, cached)
-        cache = PackedCache(rows, length) if model.packed else PaddedCache()
+        batch = Batch(waiting, budget._replace(rows=rows), spec.packed, cached)
+        cache = PackedCache(rows, length) if spec.packed else PaddedCache()
         lanes.append(_Lane(batch, cache if cached else None))
     return lanes
 
@@ -87,6 +86,10 @@ class Decoder:
     seed: int
     budget: Budget
     has_ended: Callable[[list[int]], bool]  # Given an answer's tokens.
+
+    @cached_property
+    def _has_cache(self) -> bool:
+        return self.spec.packed or takes_padded_cache(self.spec)
 
     def _anyone(self, has_work: bool) -> bool:
         if self.place.layout.shard == 1:
@@ -165,7 +168,8 @@ class Decoder:
     ) -> Iterator[Draft]:
         "Each of this copy's drafts, whenever it has gained a token."
         samples = self._own_samples(requests)
-        lanes = deque(_lanes(self.model, samples, self.budget, self.place.layout.pipeline))
+        stages = self.place.layout.pipeline
+        lanes = deque(_lanes(self.spec, samples, self.budget, stages, self._has_cache))
         self.model.eval()
         with unchanging(self.model):
             while lanes:
