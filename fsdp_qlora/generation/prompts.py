@@ -10,13 +10,13 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from fsdp_qlora.data.forms import Form, asked_forms
 from fsdp_qlora.data.messages import Dialogue, to_dialogue
 from fsdp_qlora.data.reading import fields_for, fields_of, find_form
 from fsdp_qlora.data.records import IGNORE, Chat, Document, Record, Row, Text, Tokens, answered
-from fsdp_qlora.data.rows import check_text, tidy_fields
+from fsdp_qlora.data.rows import check_text, root_of, tidy, tidy_fields
 from fsdp_qlora.data.sources import Source
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.settings.data import DataSettings
@@ -54,8 +54,16 @@ def _reformatted(dialogue: Dialogue, prompt_format: str) -> Text:
     return answered("\n".join([*earlier, prompt_format.replace("{prompt}", prompt)]), answer)
 
 
-def _read_row(fields: Row, asked: list[Form]) -> tuple[Record, bool]:
-    "A row's record, and whether the answer in it is the row's own."
+class ReadRow(NamedTuple):
+    "A row's record, whether the answer in it is the row's own, and the row's other columns."
+
+    record: Record
+    known: bool
+    columns: Row
+
+
+def _read_row(row: Any, asked: list[Form]) -> ReadRow:
+    fields = fields_of(row, asked)
     answers = [*(form.needs[-1] for form in asked), "completion", "answer", "output", "response"]
     for names in [list(fields), *([answer, *fields] for answer in answers)]:
         with suppress(UserError):
@@ -64,9 +72,14 @@ def _read_row(fields: Row, asked: list[Form]) -> tuple[Record, bool]:
     else:
         form = find_form(fields, asked)  # For its error, which names the row's own fields.
     answer = form.needs[-1]
+    taken = fields_for(form, fields)
+    read = {answer, *taken, *(root_of(path, fields.keys() - {path}) for path in form.needs)}
+    columns = {}
+    if isinstance(row, dict):
+        columns = {str(name): value for name, value in row.items() if tidy(name) not in read}
     if fields.get(answer) in (None, ""):
-        return form.read(fields_for(form, fields) | {answer: _STAND_IN}), False
-    return form.read(fields_for(form, fields)), True
+        return ReadRow(form.read(taken | {answer: _STAND_IN}), False, columns)
+    return ReadRow(form.read(taken), True, columns)
 
 # %% ../../nbs/17_generation/01_prompts.ipynb #f1852b52
 @dataclass(frozen=True)
@@ -76,6 +89,7 @@ class Prompter:
     encoder: Encoder
     settings: DataSettings
     layout: str | None  # The prompt format, with {prompt} in it. None for the chat template.
+    tools: list[dict[str, Any]] | None = None  # For a conversation that has none of its own.
 
     def _encode(self, record: Record) -> Tokens:
         if isinstance(record, Tokens):
@@ -92,7 +106,16 @@ class Prompter:
         messages = [*dialogue.messages[:-1], with_thought(dialogue.messages[-1], "Thought")]
         return replace(chat, dialogue=replace(dialogue, messages=messages))
 
-    def _question(self, record: Record, known: bool) -> Question:
+    def _with_tools(self, record: Record) -> Record:
+        if not self.tools:
+            return record
+        if not isinstance(record, Chat) or self.layout is not None:
+            raise UserError("--tools needs a conversation, and a model with a chat template.")
+        return Chat(replace(record.dialogue, tools=record.dialogue.tools or self.tools))
+
+    def of_record(self, record: Record, known: bool) -> Question:
+        "The question before a record's last answer, which is a stand-in unless it is `known`."
+        record = self._with_tools(record)
         if isinstance(record, Document):  # Plain text is simply continued.
             return Question(self._encode(Document(record.text, ends=False)).input_ids)
         if isinstance(record, Chat):
@@ -105,12 +128,16 @@ class Prompter:
                 record = _reformatted(record.dialogue, str(self.layout))  # Not the run's form.
         return _cut(self._encode(record), known)
 
-    def of_row(self, row: Any) -> Question:
+    def read(self, row: Any) -> ReadRow:
+        if isinstance(row, UserError):  # A file's reader found it broken.
+            raise row
         if isinstance(row, Document | Text | Tokens):
-            return self._question(row, known=True)
-        asked = asked_forms(self.settings)
-        record, known = _read_row(fields_of(row, asked), asked)
-        return self._question(record, known)
+            return ReadRow(row, known=True, columns={})
+        return _read_row(row, asked_forms(self.settings))
+
+    def of_row(self, row: Any) -> Question:
+        record, known, _ = self.read(row)
+        return self.of_record(record, known)
 
     def _filled_in(self, text: str) -> str:
         if not self.settings.prompt_template:
@@ -145,19 +172,17 @@ class Prompter:
         "The question after the user's and the model's turns. Only a chat model sees them all."
         check_text("".join(texts))
         if self.layout is None:
-            return self._question(self._conversation(texts, system or ""), known=False)
+            return self.of_record(self._conversation(texts, system or ""), known=False)
         prompt = self.layout.replace("{prompt}", self._filled_in(texts[-1]))
         if system:
             prompt = f"{system}\n{prompt}"
         if self.layout == "{prompt}" and not self.settings.prompt_template:
-            return self._question(Document(prompt), known=False)
-        return self._question(answered(prompt, _STAND_IN), known=False)
+            return self.of_record(Document(prompt), known=False)
+        return self.of_record(answered(prompt, _STAND_IN), known=False)
 
     def of_source(self, source: Source) -> Iterator[Question]:
         for place, row in source.rows():
             try:
-                if isinstance(row, UserError):
-                    raise row
                 yield self.of_row(row)
             except UserError as error:
                 if not self.settings.skip_bad_rows:

@@ -178,6 +178,22 @@ def resident_bytes(units: list[Weights], settings: Settings, shards: int) -> dic
     }
 
 # %% ../../nbs/16_planning/08_footprint.ipynb #52b211a4
+def _fsdp_of(owned: list[Weights], sharding: ShardingSettings, layout: Layout) -> _Fsdp:
+    casts = any(unit.gathered != unit.frozen + unit.trained for unit in owned)
+    return _Fsdp(sharding, layout, casts)
+
+
+def gathered_in_forward(
+    weights: ModelWeights, stage: int, sharding: ShardingSettings, layout: Layout
+) -> float:
+    "The most bytes that FSDP's copies take in a pass that has no backward."
+    units = weights.units(stage)
+    root = weights.root_of(stage)
+    fsdp = _fsdp_of([*units, root], sharding, layout)
+    moments = _forward(fsdp, units, [Usage()] * len(units))
+    return max(moment.gathered for moment in moments) + fsdp.gathered(root)
+
+
 def rank_footprint(
     weights: ModelWeights, trace: Trace, stage: int, settings: Settings, layout: Layout, load: Load
 ) -> Footprint:
@@ -187,8 +203,7 @@ def rank_footprint(
     usages = _usages(trace, weights, stage)
     root = weights.root_of(stage)
     owned = [*units, root, weights.idle]
-    casts = any(unit.gathered != unit.frozen + unit.trained for unit in owned)
-    fsdp = _Fsdp(sharding, layout, casts)
+    fsdp = _fsdp_of(owned, sharding, layout)
 
     moments = [*_forward(fsdp, units, usages), *_backward(fsdp, units, usages, root, load.passes)]
     worst = max(moments, key=sum)
