@@ -117,7 +117,7 @@ language.footprint
     planning.traffic: Load
     planning.footprint: Footprint
 language.generation
-    generation.answers: Answer Generator
+    retired.generation: Answer Generator
 language.job
     retired.runs: PhasePlan=LanguagePhasePlan
     runs.job: Job

@@ -66,7 +66,10 @@ _AFTER_TRAINING = {
     ),
     "dataset_samples": "Use only the first N records of each source.",
     "context_length": "Records are cut to this many tokens. Default: the run's, or 512.",
-    "batch_size": "How much to compute at once. Default: the run's, or 1.",
+    "batch_size": (
+        "In eval, the records in a pass. Default: the run's, or 1. In generate, --max_num_seqs."
+    ),
+    "max_new_tokens": "The longest answer. Default: the run's, or 256.",
     "seed": "Fixes sampling, and the draw of --eval_split.",
     "output_dir": "A new folder. Required.",
     "lora_alpha": "With --to peft: the alpha that the weights were trained with. Default: 16.",
@@ -101,7 +104,7 @@ _COMMANDS = {
     ),
     "eval": _Command(
         run=printing.print_eval,
-        summary="measure loss, perplexity and accuracy",
+        summary="measure loss, accuracy and task metrics",
         usage="RUN_OR_MODEL",
         json="the scores",
         flags=read_by(Command.EVAL | Command.EVAL_MULTIMODAL),

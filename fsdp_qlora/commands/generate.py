@@ -16,8 +16,7 @@ from typing import Any
 from .arguments import Config, task_flags
 from .tasks import TaskCommands, task_of_model
 from ..errors import UserError
-from ..settings.commands import GenerationSettings
-from ..settings.values import parse_section
+from ..settings.values import parse_value
 
 # %% ../../nbs/20_commands/06_generate.ipynb #aa977fba
 def _on_device(results: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -38,7 +37,7 @@ def _written(results: Iterator[dict[str, Any]], path: Path) -> Iterator[dict[str
         for result in results:
             if file is None:
                 file = stack.enter_context(path.open("x", buffering=1))
-            print(json.dumps(result), file=file)
+            print(json.dumps(result, default=str), file=file)  # A column may hold a date.
             yield result
 
 # %% ../../nbs/20_commands/06_generate.ipynb #519cc65c
@@ -53,7 +52,7 @@ def stream_results(
     "What `model` generates. A chat takes its turns from `chat`, and gives `on_text` each word."
     given = task_flags(task, "generate", config, flags)
     results = _on_device(task.generate(os.fspath(model), given, flags.keys(), chat, on_text))
-    if output_file := parse_section(GenerationSettings, given).output_file:
+    if output_file := parse_value("output_file", str | None, given.get("output_file")):
         return _written(results, Path(output_file).expanduser())
     return results
 
@@ -61,5 +60,5 @@ def stream_results(
 def generate(
     model: str | os.PathLike[str], config: Config = None, **flags: Any
 ) -> list[dict[str, Any]]:
-    "For `prompt`, or each row of `dataset`: the `prompt`, `answer`, `expected` and `exact_match`."
+    "For each `prompt` or row: the `prompt`, `answer`, `expected`, scores and other columns."
     return list(stream_results(task_of_model(model), model, config, flags))

@@ -24,9 +24,26 @@ from .preview import preview
 from .tasks import task_of_model
 from .train import train
 from ..errors import UserError, is_first_rank
+from ..settings.commands import AFRESH
+from ..settings.training import TASK_METRICS
 from ..terminal import printable
 
 # %% ../../nbs/20_commands/12_printing.ipynb #cff021d9
+def _before_and_after(lines: list[dict[str, Any]]) -> Iterator[str]:
+    evaluations = [line for line in lines if "eval_loss" in line]
+    if not evaluations:
+        return
+    best = next((line["best_step"] for line in lines if "best_step" in line), None)
+    kept = next((line for line in evaluations if line["step"] == best), evaluations[-1])
+    for name in kept:
+        figure = name.removeprefix("eval_")
+        if figure not in ("step", "perplexity", "accuracy") and "/" not in figure:
+            style = ".1%" if figure in TASK_METRICS else ".4f"
+            values = [line.get(name) for line in (evaluations[0], kept)]
+            before, after = (format(math.nan if each is None else each, style) for each in values)
+            yield f"Held-out {figure}: {before} before, {after} after"
+
+
 def print_train(as_json: bool, flags: dict[str, Any]) -> None:
     "Train, and say where the run is."
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
@@ -37,11 +54,8 @@ def print_train(as_json: bool, flags: dict[str, Any]) -> None:
         latest = {name: value for line in run.metrics for name, value in line.items()}
         print(json.dumps({"output_dir": str(run.folder), **latest}))
         return
-    if held_out := run.values("eval_loss"):
-        kept = run.values("best_eval_loss") or held_out
-        before = held_out[0] or math.nan
-        after = kept[-1] or math.nan
-        print(f"Held-out loss: {before:.4f} before, {after:.4f} after")
+    for sentence in _before_and_after(run.metrics):
+        print(sentence)
     print(f"The run is in {run.folder}")
 
 
@@ -94,14 +108,32 @@ def print_export(as_json: bool, flags: dict[str, Any]) -> None:
     print(json.dumps({"output_dir": str(folder)}) if as_json else f"The export is in {folder}")
 
 # %% ../../nbs/20_commands/12_printing.ipynb #45c52ed7
+def _read_line() -> str:
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        import readline  # noqa: F401  Importing it gives `input` editing and a history.
+
+        return input("> ")
+    print("> ", end="", file=sys.stderr, flush=True)  # `input` would print it on stdout.
+    return input()
+
+
 def _typed_turns() -> Iterator[str]:
+    keys = f"{AFRESH} starts afresh, Ctrl-C ends an answer, and Ctrl-D ends the chat."
+    if sys.stdin.isatty():
+        print(keys, file=sys.stderr)
     while True:
-        print("> ", end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline()
-        if not line:
+        try:
+            line = _read_line()
+        except EOFError:
+            print(file=sys.stderr)
             return
+        except KeyboardInterrupt:  # It may have been meant for an answer that has just ended.
+            if not sys.stdin.isatty():
+                raise
+            print(f"\n{keys}", file=sys.stderr)
+            continue
         if line.strip():
-            yield line.rstrip("\n")
+            yield AFRESH if line.strip() == AFRESH else line
 
 
 def print_generate(as_json: bool, flags: dict[str, Any]) -> None:
@@ -123,7 +155,7 @@ def print_generate(as_json: bool, flags: dict[str, Any]) -> None:
         if result.get("exact_match") is not None:
             matches.append(result["exact_match"])
         if as_json:
-            print(json.dumps(result), flush=True)
+            print(json.dumps(result, default=str), flush=True)
         elif streamed:
             print()
         else:

@@ -24,11 +24,13 @@ from fsdp_qlora.model.language_model import LanguageModel
 from fsdp_qlora.planning.blocks import empty_language_model
 from fsdp_qlora.planning.estimates import FRAGMENTATION, RESERVE_GIB
 from fsdp_qlora.planning.footprint import gathered_in_forward, resident_bytes
-from fsdp_qlora.planning.hardware import GIB, Hardware
+from fsdp_qlora.planning.hardware import GIB, Hardware, find_hardware
 from fsdp_qlora.planning.tracing import NotMeasured, Trace, trace_pass
 from fsdp_qlora.planning.weights import weigh
+from fsdp_qlora.ranks.joining import count_ranks
 from fsdp_qlora.ranks.layout import Layout, choose_layout
-from fsdp_qlora.settings.hardware import ShardingSettings
+from fsdp_qlora.settings.commands import PlanSettings
+from fsdp_qlora.settings.hardware import LaunchSettings, ShardingSettings
 from fsdp_qlora.settings.sections import Settings
 
 # %% ../../nbs/17_generation/08_budget.ipynb #406b8ee1
@@ -173,6 +175,13 @@ class Serving(NamedTuple):
     budget: Budget
 
 # %% ../../nbs/17_generation/08_budget.ipynb #930a7254
+def hardware_here(launch: LaunchSettings) -> Hardware:
+    "The devices that a command with these settings may use, and their free memory."
+    ranks, ranks_per_node = count_ranks(launch)
+    node = find_hardware(PlanSettings(), ranks_per_node)
+    return replace(node, ranks=ranks, ranks_per_node=ranks_per_node)
+
+
 def _with_enough_ranks(sizer: Sizer, settings: Settings, answers: int) -> Sizer:
     sharding = settings.sharding
     size = sharding.tensor_parallel_degree * sharding.pipeline_parallel_degree

@@ -7,13 +7,18 @@ __all__ = []
 
 # %% ../../nbs/17_generation/02_questions.ipynb #d05a0d58
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from fsdp_qlora.data.records import Chat, Record, Row
 from fsdp_qlora.data.sources import Placed
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.generation.prompts import Prompter, Question
+from fsdp_qlora.tokens.corpus import Part
+from fsdp_qlora.tokens.datasets import Loader, local_entries
+from fsdp_qlora.tokens.token_cache import tokenize_source
 
 # %% ../../nbs/17_generation/02_questions.ipynb #03856260
 def _answer_places(chat: Chat) -> list[int]:
@@ -62,7 +67,7 @@ class Asked:
 
 def content_of(record: Record) -> int:
     "A hash that lasts as long as this process."
-    return hash(repr(record))
+    return hash(repr(record.dialogue.messages if isinstance(record, Chat) else record))
 
 
 def _turn_and_calls(record: Record) -> tuple[int, list[dict[str, Any]]]:
@@ -97,3 +102,26 @@ def read_questions(
             warn(f"skipped {place}: {error}")
             continue
         yield [replace(asked, source=source) for asked in found]
+
+# %% ../../nbs/17_generation/02_questions.ipynb #09116649
+def _training_rows(loader: Loader) -> Placed:
+    data = loader.settings
+    entries = local_entries(data.dataset, most_bytes=200 * 10**6)
+    for name, source in loader.sources(entries, held_out=False).items():
+        if not (data.eval_split or data.test_split):
+            yield from islice(source.rows(), data.dataset_samples)
+            continue
+        limit = data.dataset_samples
+        tokens = tokenize_source(source, data, loader.tokenizer, loader.vocabulary, limit)
+        (trained,), _, _ = loader.split((Part(name, tokens),))
+        yield from trained.rows()
+
+
+def trained_contents(loader: Loader, prompter: Prompter) -> set[int]:
+    "The `content` of each row that a run with the loader's settings trains on."
+    prompter = replace(prompter, settings=loader.settings)
+    contents = set()
+    for _, row in _training_rows(loader):
+        with suppress(UserError):
+            contents.add(content_of(prompter.read(row).record))
+    return contents

@@ -7,7 +7,7 @@ __all__ = ['Scores', 'score', 'as_line', 'evaluate_model']
 
 # %% ../../nbs/18_language/03_evaluation.ipynb #427caf6c
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..building.assembly import check_layout, load_model, make_runner
 from ..building.model_spec import ModelSpec
@@ -15,7 +15,11 @@ from ..building.opening import check_length
 from ..building.resolving import resolve_model
 from ..building.weight_sources import with_weights
 from ..devices import keep_freed_memory
-from ..errors import UserError, warn
+from ..errors import UserError
+from ..generation.batching import Draft, Request
+from ..generation.budget import Sizer, choose_serving, hardware_here
+from ..generation.exams import AnswerLine, Exam, exam_of_parts, prompter_of
+from ..generation.serving import Service
 from ..ranks.joining import count_ranks
 from ..ranks.launcher import launch
 from ..ranks.layout import Layout, Place, choose_layout, make_mesh
@@ -26,7 +30,7 @@ from ..terminal import tabulate
 from ..tokens.account import describe_part
 from ..tokens.batches import Batches
 from ..tokens.corpus import Corpus, Part
-from ..tokens.datasets import Loader, advise_on_turns
+from ..tokens.datasets import Loader, advise_on_turns, load_held_out
 from ..training.pipelining import count_microbatches
 from ..training.runner import Accumulation
 from ..training.step import Line
@@ -99,22 +103,20 @@ def as_line(scores: dict[str, Scores], prefix: str) -> Line:
     return line
 
 # %% ../../nbs/18_language/03_evaluation.ipynb #527b78e1
-def _held_out_parts(loader: Loader, splits: list[str] | None) -> tuple[Part, ...]:
-    data = loader.settings
-    sources = loader.sources(data.eval_dataset + data.test_dataset, held_out=True)
-    parts = loader.parts(sources, data.eval_samples)
-    if not (data.eval_split or data.test_split):
-        return parts
-    whole = loader.parts(loader.sources(data.dataset, held_out=False), data.dataset_samples)
-    _, split, test = loader.split(whole)
-    if splits is not None and [part.digest for part in split] != splits:
-        warn(
-            "this is not the split that the run held out, "
-            "so the model may have been trained on these records."
-        )
-    drawn = [replace(part, name=f"{part.name}_split") for part in split]
-    drawn += [replace(part, name=f"{part.name}_test") for part in test]
-    return (*drawn, *parts)
+@dataclass(frozen=True)
+class Examined:
+    "The scores on each held-out set, and the answers if there was an exam."
+
+    scores: dict[str, Scores]
+    exam: Exam | None = None
+    answers: list[AnswerLine] = field(default_factory=list)
+
+
+def _scores_of(
+    runner: Accumulation, spec: ModelSpec, parts: tuple[Part, ...], settings: Settings
+) -> dict[str, Scores]:
+    shares = spec.shares(settings.batches.share_prefixes)
+    return score(runner, parts, settings, padded=not spec.packed, shares=shares)
 
 
 def _score_on_rank(
@@ -123,13 +125,37 @@ def _score_on_rank(
     mesh = make_mesh(layout, settings.launch.peer_timeout)
     model = load_model(spec, mesh, settings.sharding, seed=0, progress=Place.of(mesh).is_first)
     keep_freed_memory()
-    runner = make_runner(model, spec, mesh, settings.sharding)
-    shares = spec.shares(settings.batches.share_prefixes)
-    return score(runner, parts, settings, padded=not spec.packed, shares=shares)
+    return _scores_of(make_runner(model, spec, mesh, settings.sharding), spec, parts, settings)
 
-# %% ../../nbs/18_language/03_evaluation.ipynb #204cb42c
-def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
-    "A model's scores on all that `settings` hold out. `splits` are the digests of its own run's."
+
+def _examine_on_rank(
+    service: Service, parts: tuple[Part, ...], requests: list[Request]
+) -> tuple[dict[str, Scores], list[Draft]]:
+    service = service.agreed()
+    decoder = service.on_rank()
+    sharding = service.serving.sharding
+    assert decoder.place.mesh is not None
+    runner = make_runner(decoder.model, service.spec, decoder.place.mesh, sharding)
+    scores = _scores_of(runner, service.spec, parts, replace(service.settings, sharding=sharding))
+    return scores, decoder.decode(requests)
+
+
+def _examine(spec: ModelSpec, parts: tuple[Part, ...], settings: Settings, exam: Exam) -> Examined:
+    hardware = hardware_here(settings.launch)
+    settings = settings.with_flags({"world_size": hardware.ranks})
+    answers = len(exam.asked) * exam.settings.num_samples
+    serving = choose_serving(Sizer(spec, hardware, exam.length), settings, answers)
+    service = Service(with_weights(spec), settings, serving, exam.ending)
+    scores, drafts = launch(_examine_on_rank, service, parts, exam.requests, ranks=settings.launch)[
+        0
+    ]
+    return Examined(scores, exam, [exam.line(draft) for draft in drafts])
+
+
+def examine_model(
+    settings: Settings, splits: list[str] | None, prompt_format: str | None, quiet: bool = False
+) -> Examined:
+    "A model's figures on all that `settings` hold out, for a run with these `splits` and format."
     layout = choose_layout(settings.sharding, *count_ranks(settings.launch))
     data = settings.data
     if not (data.eval_dataset or data.eval_split or data.test_dataset or data.test_split):
@@ -139,10 +165,19 @@ def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[
     spec.shares(settings.batches.share_prefixes)  # It refuses what cannot work.
     vocabulary = spec.config.get_text_config().vocab_size
     loader = Loader(data, spec.vocabulary.tokenizer, vocabulary, settings.batches.seed)
-    parts = _held_out_parts(loader, splits)
+    parts = load_held_out(loader, splits)
     advise_on_turns(data, parts)
     check_length(spec.config, max(max(part.sizes) for part in parts))
-    lines = [line for part in parts for line in describe_part(part, whole=part.chosen is None)]
-    print(tabulate({"Held out": lines}))
+    if not quiet:
+        lines = [line for part in parts for line in describe_part(part, whole=part.chosen is None)]
+        print(tabulate({"Held out": lines}))
+    if settings.validation.eval_metrics:
+        exam = exam_of_parts(parts, spec, settings, prompter_of(spec, settings, prompt_format))
+        return _examine(spec, parts, settings, exam)
     spec = with_weights(spec)
-    return launch(_score_on_rank, spec, parts, settings, layout, ranks=settings.launch)[0]
+    return Examined(launch(_score_on_rank, spec, parts, settings, layout, ranks=settings.launch)[0])
+
+# %% ../../nbs/18_language/03_evaluation.ipynb #204cb42c
+def evaluate_model(settings: Settings, splits: list[str] | None = None) -> dict[str, Scores]:
+    "A model's scores on all that `settings` hold out. `splits` are the digests of its own run's."
+    return examine_model(settings.with_flags({"eval_metrics": ()}), splits, None).scores

@@ -15,6 +15,7 @@ from fsdp_qlora.runs.resuming import refuse_functions
 from fsdp_qlora.settings.defaults import quantizer_flags
 from fsdp_qlora.settings.roles import Role
 from fsdp_qlora.settings.sections import names_with
+from fsdp_qlora.settings.values import is_users, parse_value
 
 # %% ../../nbs/15_results/04_inherited_flags.ipynb #13fd41bb
 def model_flags(result: Result, given: dict[str, Any], train_type: str = "lora") -> dict[str, Any]:
@@ -35,6 +36,18 @@ def model_flags(result: Result, given: dict[str, Any], train_type: str = "lora")
     return flags | given | {"adapter": result.name}
 
 # %% ../../nbs/15_results/04_inherited_flags.ipynb #5a6bdc2e
+def base_flags(result: Result, flags: dict[str, Any]) -> dict[str, Any]:
+    "`flags`, which load `result`, changed to load the model that its run started from."
+    saved = {name: result.settings.get(name) for name in ("add_tokens", "tokenizer_name")}
+    saved["chat_template"] = flags.get("chat_template") or result.settings.get("chat_template")
+    if result.adapter_config:
+        return flags | saved | {"adapter": None}
+    if not parse_value("model_name", str, result.settings.get("model_name")):
+        raise UserError(f"--compare_base: {result.name} is not a run that started from a model.")
+    base = {"model_name": result.settings["model_name"]}
+    return flags | saved | base | {"model_revision": result.record.get("revision")}
+
+
 def _inherited_names(given: dict[str, Any], sources: bool) -> list[str]:
     names = names_with(Role.RECALLED, "language")
     if sources and not given.keys() & {"eval_dataset", "test_dataset"}:
@@ -53,6 +66,11 @@ def data_flags(result: Result, given: dict[str, Any], sources: bool) -> dict[str
         if name in result.settings:
             inherited[name] = result.settings[name]
 
+    if functions := list(filter(is_users, inherited.get("eval_metrics", ()))):
+        inherited["eval_metrics"] = [
+            name for name in inherited["eval_metrics"] if not is_users(name)
+        ]
+        warn(f"the run's metric {functions[0]} is left out. To run it, pass --eval_metrics.")
     flags = inherited | given
     splits = any(str(flags.get(name, 0.0)) != "0.0" for name in ("eval_split", "test_split"))
     if splits and "dataset" not in flags:

@@ -28,7 +28,7 @@ from fsdp_qlora.runs.identity import changes_since, check_identity, step_of
 from fsdp_qlora.runs.job import Job, Phase, load_task, with_agreed_choice
 from fsdp_qlora.runs.preflight import Start, check_room, lock_run
 from fsdp_qlora.runs.resuming import checkpoint_dir, locate
-from fsdp_qlora.runs.run_folder import SKIPPED_FOLDER, Home, staging
+from fsdp_qlora.runs.run_folder import SKIPPED_FOLDER, Home, forget_answers_after, staging
 from fsdp_qlora.runs.state import State
 from fsdp_qlora.runs.task import Task, total_bytes
 from fsdp_qlora.settings.parsing import shareable, without_secrets
@@ -88,6 +88,7 @@ def _move_in(settings: Settings, start: Start, home: Home, step: int) -> None:
     if start.checkpoint:
         metrics = metrics_until(start.checkpoint, start.folder, Path(start.checkpoint.store).parent)
     home.claim(metrics)
+    forget_answers_after(start.folder, step)
 
 # %% ../../nbs/13_runs/14_run.ipynb #b2d592bf
 def _discard(line: Line) -> None:

@@ -163,6 +163,13 @@ def claim_folder(folder: Path, settings: Settings, run_id: str, metrics: bytes =
     _write_whole(folder / METRICS_FILE, metrics)
 
 # %% ../../nbs/13_runs/01_run_folder.ipynb #fe7359fe
+def forget_answers_after(folder: Path, step: int) -> None:
+    "Delete the answers of weights that a run has gone back on, by resuming from `step`."
+    for path in folder.glob(f"{ANSWERS_FOLDER}/step-*.jsonl"):
+        if path.name > f"step-{step:06}.jsonl":
+            path.unlink()
+
+
 @contextmanager
 def removed_if_unused(folder: Path) -> Iterator[None]:
     "If the block fails, remove `folder` and its parents, if they are new and hold no file."

@@ -42,6 +42,13 @@ class GenerationSettings(Section, commands=Command.GENERATE, of_a_run=False):
             self.max_new_tokens, temperature=self.temperature, top_p=self.top_p, top_k=self.top_k
         )
 
+
+class _Signal(str):
+    "A turn of a chat that no text can be taken for."
+
+
+AFRESH = _Signal("/clear")  # Forget the conversation so far.
+
 # %% ../../nbs/01_settings/10_commands.ipynb #a6840997
 @dataclass(frozen=True)
 class ChainSettings(Section, commands=Command.GENERATE_MULTIMODAL, of_a_run=False):

@@ -18,7 +18,7 @@ from transformers import PreTrainedTokenizerBase
 from fsdp_qlora.data.forms import asked_forms
 from fsdp_qlora.data.hub import NAMED_SETS
 from fsdp_qlora.data.lookup import open_source
-from fsdp_qlora.data.sources import Source
+from fsdp_qlora.data.sources import Source, find_files
 from fsdp_qlora.data.user_functions import is_function
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.settings.data import DataSettings
@@ -70,6 +70,16 @@ def absolute(name: str) -> str:
     if is_function(name) and file.endswith(".py"):
         return f"{absolute(file)}:{function}"
     return name
+
+
+def local_entries(entries: tuple[str, ...], most_bytes: int) -> tuple[str, ...]:
+    "Those of a flag's sources that are files on this machine, of at most `most_bytes` each."
+    kept = []
+    for entry in entries:
+        files = find_files(_split_name(entry)[1], held_out=False)
+        if files and sum(file.stat().st_size for file in files) <= most_bytes:
+            kept.append(entry)
+    return tuple(kept)
 
 
 def _absolute_entry(entry: str) -> str:
@@ -232,3 +242,22 @@ def load_data(
     corpus = Corpus(training, settings.dataset_weights)
     corpus.shares()  # Refuse a weight that is too small here, and not at the first step.
     return RunData(corpus, held_out, test)
+
+# %% ../../nbs/11_tokens/13_datasets.ipynb #ee5da454
+def load_held_out(loader: Loader, splits: list[str] | None) -> tuple[Part, ...]:
+    "All that the loader's settings hold out. `splits` are the digests of the run's own shares."
+    data = loader.settings
+    sources = loader.sources(data.eval_dataset + data.test_dataset, held_out=True)
+    parts = loader.parts(sources, data.eval_samples)
+    if not (data.eval_split or data.test_split):
+        return parts
+    whole = loader.parts(loader.sources(data.dataset, held_out=False), data.dataset_samples)
+    _, split, test = loader.split(whole)
+    if splits is not None and [part.digest for part in split] != splits:
+        warn(
+            "this is not the split that the run held out, "
+            "so the model may have been trained on these records."
+        )
+    drawn = [replace(part, name=f"{part.name}_split") for part in split]
+    drawn += [replace(part, name=f"{part.name}_test") for part in test]
+    return (*drawn, *parts)
