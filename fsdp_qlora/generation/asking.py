@@ -50,7 +50,7 @@ def _settings_for(result: Result, given: dict[str, Any], held_out: bool) -> Sett
         given.pop("dataset", None)
         given.setdefault("eval_samples", given.pop("dataset_samples", None))
     else:
-        given = {"eval_metrics": (), "eval_turns": None} | given
+        given = {"eval_metrics": (), "eval_turns": "auto"} | given
     return shared_settings(data_flags(result, model_flags(result, given), sources=held_out))
 
 

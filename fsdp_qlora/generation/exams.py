@@ -166,7 +166,7 @@ def prompter_of(spec: ModelSpec, settings: Settings, layout: str | None) -> Prom
 
 def asks_every_turn(settings: Settings) -> bool:
     turns = settings.decoding.eval_turns
-    return turns == "all" if turns else bool(settings.validation.eval_metrics)
+    return bool(settings.validation.eval_metrics) if turns == "auto" else turns == "all"
 
 
 def make_exam(asked: list[Asked], spec: ModelSpec, settings: Settings) -> Exam:

@@ -25,6 +25,7 @@ from fsdp_qlora.monitoring.metrics import read_metrics
 from fsdp_qlora.quantizers.nf4 import NF4
 from fsdp_qlora.quantizers.parts import GROUP
 from fsdp_qlora.settings.sections import Settings
+from fsdp_qlora.settings.values import without_functions
 
 # %% ../../nbs/15_results/02_model_card.ipynb #39ab0cfe
 def _linear_layers(model: nn.Module) -> dict[str, nn.Module]:
@@ -143,8 +144,7 @@ def _changed_settings(settings: Settings) -> dict[str, Any]:
     changed = {}
     for name, value in settings.flat().items():
         if value != defaults[name] and name not in {*_UNLISTED, *settings.left_open}:
-            # An objective is a subclass of `str`, which YAML would refuse.
-            changed[name] = str(value) if isinstance(value, str) else value
+            changed[name] = without_functions(value)
     return changed
 
 

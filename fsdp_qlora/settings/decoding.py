@@ -39,9 +39,9 @@ class DecodingSettings(Section, roles=Role.LANGUAGE, commands=Command.EVAL | Com
     num_samples: int = setting(
         1, "Answers to each question", Role.REPORTED, Command.GENERATE_MULTIMODAL
     )
-    eval_turns: Literal["all", "last"] | None = setting(
-        None,
-        "Which of a conversation's answers to ask for. Default: all with eval_metrics, or last",
+    eval_turns: Literal["auto", "all", "last"] = setting(
+        "auto",
+        "Which of a conversation's answers to ask for. auto is all with eval_metrics, or else last",
         Role.REPORTED | Role.RECALLED,
     )
     max_num_seqs: int | None = setting(

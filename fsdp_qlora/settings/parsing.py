@@ -22,7 +22,7 @@ from fsdp_qlora.secrets import hide_argument, hide_urls
 from fsdp_qlora.settings.defaults import with_implied_flags
 from fsdp_qlora.settings.roles import Role
 from fsdp_qlora.settings.sections import Settings, names_with
-from fsdp_qlora.settings.values import Function, as_json, parse_section
+from fsdp_qlora.settings.values import Function, as_json, parse_section, without_functions
 
 # %% ../../nbs/01_settings/13_parsing.ipynb #9e7582d9
 def read_config(path: str | os.PathLike[str], flag: str = "config") -> dict[str, Any]:
@@ -183,9 +183,7 @@ def shareable(settings: Settings) -> dict[str, Any]:
     for name in _TREES:
         if values[name] and values[name].startswith("{"):
             values[name] = read_tree(values[name], name)
-    values["objective"] = str(values["objective"])
-    values["eval_metrics"] = tuple(map(str, values["eval_metrics"]))
-    return values
+    return {name: without_functions(value) for name, value in values.items()}
 
 
 def to_yaml(settings: Settings) -> str:

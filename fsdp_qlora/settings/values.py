@@ -44,6 +44,13 @@ class Function(str):
         return name
 
 # %% ../../nbs/01_settings/02_values.ipynb #ec6dc8bc
+def without_functions(value: Any) -> Any:
+    "A setting's value with each `Function` as plain text, which YAML can write."
+    if isinstance(value, tuple):
+        return tuple(map(without_functions, value))
+    return str(value) if isinstance(value, Function) else value
+
+
 def is_users(name: str) -> bool:
     "Whether `name` stands for a user's function, and not for one of ours."
     return ":" in name
