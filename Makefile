@@ -16,16 +16,10 @@ ON_CPU := export CUDA_VISIBLE_DEVICES=
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-QUESTIONS := --dataset fsdp_qlora/samples/sql_eval.jsonl --dataset_samples 3 --batch_size 3 --max_new_tokens 32
-
 # Two ranks, unless the machine has exactly one GPU.
 demo: .venv/installed
 	$(BIN)/fsdp_qlora train --config configs/demo.yaml --overwrite_output_dir \
 	    --world_size $$($(BIN)/python -c 'import torch; print(min(2, torch.cuda.device_count() or 2))')
-	@printf '\nThree held-out questions, before training:\n'
-	@$(BIN)/fsdp_qlora generate HuggingFaceTB/SmolLM2-135M-Instruct --train_type qlora $(QUESTIONS)
-	@printf '\nAnd after:\n'
-	@$(BIN)/fsdp_qlora generate output/demo $(QUESTIONS)
 
 test: sync lint
 	$(ON_CPU) HF_HUB_OFFLINE=1 && $(NBDEV_TEST)
@@ -43,7 +37,7 @@ test-slow: .venv/installed .venv/llama.cpp
 
 # The parts of the GPU report that are not timed. It installs nothing, so it starts on a machine with no network.
 test-gpu:
-	$(QUIET) $(PYTHON) benchmarks/gpu_report.py output/gpu_report --only check training ranks families tasks --budget 1800
+	$(QUIET) $(PYTHON) benchmarks/gpu_report.py output/gpu_report --only check training ranks families tasks answers --budget 1800
 
 # What a user gets: a new environment outside the checkout, with the newest fastcore. SOURCE may be a git URL instead.
 SOURCE ?= $$home/*.whl

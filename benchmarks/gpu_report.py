@@ -17,6 +17,7 @@ PARTS = [
     Part("training", "report.training:on_one_rank", seconds=240),
     Part("ranks", "report.training:on_two_ranks", seconds=240),
     Part("families", "report.families:against_the_cpu", seconds=240),
+    Part("answers", "report.generation:generating", seconds=240),
     Part("speed", "report.speed:against_the_peer", seconds=150, timed=True),
     Part("70b", "report.seventy_billion:on_two_small_cards", seconds=180, timed=True),
     Part("tasks", "report.tasks:other_tasks", seconds=240),

@@ -42,6 +42,8 @@ FULL = {"train_type": "full"}
 LOOPING_OVER_EXPERTS = ("grouped.grouped_product", "runner.run")
 # The other way needs a second copy of every gradient.
 ADDING_ON_THE_HOST = "_fsdp_collectives.foreach_reduce"
+# transformers copies an empty tensor to each layer, once for a batch of prompts.
+STARTING_A_PADDED_CACHE = "cache_utils.lazy_initialization"
 
 
 @cache
@@ -70,6 +72,12 @@ def alike() -> dict[str, Any]:
     rows = [[*range(5, 17), *range(last, last + 6)] for last in range(30, 34)]
     labelled = [{"input_ids": ids, "labels": [-100] * 12 + ids[12:]} for ids in rows]
     return {"dataset": write_jsonl(labelled), "batch_size": 2}
+
+
+def answering(**flags: Any) -> dict[str, Any]:
+    """Flags for more questions than the batch has rows, so that answers leave and enter it."""
+    questions = {"eval_dataset": write_jsonl(tiny_records(3)), "eval_metrics": "exact_match"}
+    return questions | {"max_new_tokens": 4, "max_num_seqs": 2} | flags
 
 
 def cases() -> dict[str, Case]:
@@ -149,6 +157,15 @@ def cases() -> dict[str, Case]:
         "trees, objective": Case(short | alike() | TENSOR | {"objective": focal}),
         "T4, trees": Case(llama | alike(), card=T4),
         "all chosen": Case(llama | alike() | TWO | dict.fromkeys(NOTHING_CHOSEN, "auto")),
+        "answers, sharded": Case(llama | TWO | answering(temperature=0.7, top_p=0.9)),
+        "answers, first stage": Case(llama | PIPELINE | answering(max_num_seqs=None)),
+        "answers, stage 1, sinks": Case(example("gpt_oss") | PIPELINE | answering(), rank=1),
+        "answers, tensor, dora": Case(short | TENSOR | answering(train_type="bnb_dora")),
+        "answers, states": Case(example("falcon_h1") | answering(temperature=1, num_samples=2)),
+        "answers, padded, offload": Case(
+            model("bloom") | OFFLOAD | answering(), known_syncs=(STARTING_A_PADDED_CACHE,)
+        ),
+        "T4, answers": Case(short | answering(train_type="hqq_lora"), card=T4),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
     }
@@ -173,6 +190,7 @@ QUICK = (
     "gpt_oss, mxfp4",
     "T4, nemotron_h, nvfp4",
     "trees, tiles, offload",
+    "answers, sharded",
     "multimodal",
 )
 

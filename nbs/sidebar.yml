@@ -16,6 +16,7 @@ website:
           - docs/data.md
           - docs/models.md
           - docs/results.md
+          - docs/generation.md
           - docs/scaling.md
           - docs/gpu.md
           - docs/parallelism.md

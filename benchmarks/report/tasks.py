@@ -1,24 +1,15 @@
-"""Pre-training and ReLoRA, the multimodal task, and `generate`, each against the CPU."""
+"""Pre-training and ReLoRA, and the multimodal task, each against the CPU."""
 
 import json
 from functools import partial
-from pathlib import Path
 
-from fsdp_qlora import Run, evaluate, export, generate
+from fsdp_qlora import Run, evaluate, generate
 from fsdp_qlora.examples import SAMPLES, tiny_checkpoint, write_jsonl
 from fsdp_qlora.multimodal.examples import tiny_task
 from report.context import Context
 from report.results import Verdict, expect
 from report.runs import Flags, compare, in_new_folder, require_precision, train, train_reference
-from report.training import language_flags
 from report.trials import Trial, run_trials
-
-QUESTIONS = {
-    "dataset": SAMPLES / "sql_eval.jsonl",
-    "dataset_samples": 3,
-    "batch_size": 3,
-    "max_new_tokens": 4,
-}
 
 
 def _pretraining(context: Context, flags: Flags, reference: Run) -> Verdict:
@@ -148,57 +139,5 @@ def _multimodal_trials(context: Context) -> list[Trial]:
     return trials
 
 
-def _answers(model: Run | Path, precision: str) -> list[str]:
-    """To one prompt, and to a padded batch."""
-    alone = generate(model, prompt="Hi", max_new_tokens=4, precision=precision)
-    answers = [each["answer"] for each in alone + generate(model, precision=precision, **QUESTIONS)]
-    expect(len(answers) == 4 and all(answers), f"four answers were expected, not {answers}")
-    return answers
-
-
-def _same_answers(ours: list[str], expected: list[str]) -> Verdict:
-    expect(ours == expected, f"the answers are {ours}, against {expected}")
-    return Verdict("ok", f"the same {len(ours)} answers")
-
-
-def _as_on_the_cpu(run: Run, expected: list[str]) -> Verdict:
-    return _same_answers(_answers(run, "fp32"), expected)
-
-
-def _as_its_export(flags: Flags, folder: Path) -> Verdict:
-    run = train(flags)
-    return _same_answers(_answers(run, "fp32"), _answers(export(run, output_dir=folder), "fp32"))
-
-
-def _in_16_bits(run: Run, precision: str, expected: list[str]) -> Verdict:
-    """Rounding may change a choice between two nearly as likely tokens, and all that follows."""
-    ours = _answers(run, precision)
-    same = sum(one == other for one, other in zip(ours, expected, strict=True))
-    expect(2 * same >= len(expected), f"the answers are {ours}, against {expected} in fp32")
-    return Verdict(
-        "ok", f"{same} of {len(expected)} answers are as in fp32 on the CPU, and half must be"
-    )
-
-
-def _generation_trials(context: Context) -> list[Trial]:
-    flags = language_flags()
-    run = train_reference(context, flags)
-    expected = _answers(run, "fp32")
-    offloaded = in_new_folder(context, flags | {"use_cpu_offload": True})
-    half = context.machine.half
-    return [
-        Trial("`generate` in fp32, against the CPU", "", partial(_as_on_the_cpu, run, expected)),
-        Trial(
-            "`generate` from a run, against its `export`",
-            "",
-            partial(_as_its_export, offloaded, context.new_folder()),
-        ),
-        Trial(f"`generate` in {half}", "", partial(_in_16_bits, run, half, expected)),
-    ]
-
-
 def other_tasks(context: Context) -> None:
-    trials = (
-        _pretraining_trials(context) + _multimodal_trials(context) + _generation_trials(context)
-    )
-    run_trials(context, trials, ranks=1)
+    run_trials(context, _pretraining_trials(context) + _multimodal_trials(context), ranks=1)

@@ -1,10 +1,11 @@
-"""One rank of a real job on the simulated device: loading, a step, an evaluation and saving."""
+"""One rank of a real job on the simulated device: loading, a step, evaluating and saving."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any
 from unittest.mock import patch
 
@@ -81,6 +82,14 @@ def _watch(device: Device, model: nn.Module, case: Case) -> Seen:
     return seen
 
 
+def _generate(task: Any) -> None:
+    """Every token that is read from the device is the same, so we say which end their answers."""
+    endings = cycle([False, False, True, False, False])
+    decoder = replace(task.examiner.decoder, has_ended=lambda tokens: next(endings))
+    decoder.decode(task.examiner.exams["eval"].requests)
+    task.examiner = replace(task.examiner, decoder=None)  # Only the first rank could score them.
+
+
 def simulate(case: Case) -> Seen:
     """Raises what the job would on a GPU, or `Refused`."""
     common = NOTHING_CHOSEN | {"world_size": 1, "output_dir": scratch_folder()}
@@ -91,6 +100,8 @@ def simulate(case: Case) -> Seen:
         task = stack.enter_context(closing(load_task(job, job.phases[-1])))
         seen = _watch(device, task.trainer.runner.model, case)
         task.trainer.fit(task.get_step, [lambda report: True])
+        if settings.validation.eval_metrics:
+            _generate(task)
         task.evaluate()
         seen = deepcopy(seen)
         if settings.relora.relora:

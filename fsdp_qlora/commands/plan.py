@@ -130,6 +130,11 @@ def _pace(found: Mapping[str, Any], estimate: Mapping[str, Any]) -> str:
 
 
 def _outlook(found: Mapping[str, Any]) -> Iterator[str]:
+    if answers := found.get("answers"):
+        yield (
+            f"It generates {answers['at_once']:,} answers at once, of {answers['tokens']:,} tokens "
+            f"with their prompts, at a peak of {answers['peak_memory_gib']:.1f} GiB."
+        )
     if longest := found["max_context_length"]:
         yield f"With these flags, the longest context that fits is {longest:,} tokens."
     if faster := found["faster"]:

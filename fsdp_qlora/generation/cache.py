@@ -19,7 +19,7 @@ from transformers.cache_utils import LinearAttentionLayer
 from fsdp_qlora.generation.batching import Advance
 from fsdp_qlora.packing.attention import attend_within_records
 from fsdp_qlora.packing.records import Packing
-from fsdp_qlora.packing.tiles import Variant, attend_visible
+from fsdp_qlora.packing.tiles import Variant, attend_by_formula, attend_visible
 
 # %% ../../nbs/17_generation/05_cache.ipynb #8f96ff0b
 @dataclass(frozen=True)
@@ -57,12 +57,21 @@ def _attend_to_rows(
     rows, *_, used = visible.shape
     grouped = query.to(values.dtype).unflatten(1, (keys.shape[1], -1))
     seen = keys[:rows, :, :used], values[:rows, :, :used]
-    return attend_visible(grouped, *seen, visible, variant).flatten(1, 2)
+    # For so few queries, a CPU's fused kernel is slower than two matmuls.
+    attend = attend_by_formula if query.is_cpu else attend_visible
+    return attend(grouped, *seen, visible, variant).flatten(1, 2)
 
 # %% ../../nbs/17_generation/05_cache.ipynb #4183a64a
 def _run_mixer(mixer: Any, hidden: Tensor, layer: LinearAttentionLayer) -> Tensor:
     cache = Cache(layers=[layer] * (mixer.layer_idx + 1))
     return type(mixer).forward(mixer, hidden, cache=cache)
+
+
+def _empty_layer(device: torch.device) -> LinearAttentionLayer:
+    layer = LinearAttentionLayer()
+    # It would copy its counter from the host, and wait for the GPU.
+    layer.cumulative_length_linear = torch.zeros((), dtype=torch.long, device=device)
+    return layer
 
 
 def _states_of(layer: LinearAttentionLayer) -> list[Tensor]:
@@ -145,7 +154,7 @@ class _Visit:
             layer = _with_states(store.layer, [states[:row] for states in store.tensors])
             outputs.append(_run_mixer(mixer, newest[:, None], layer)[:, 0])
         for prompt, forks in zip(prompts, self.advance.forks, strict=True):
-            store.layer = LinearAttentionLayer()
+            store.layer = _empty_layer(hidden.device)
             outputs.append(_run_mixer(mixer, prompt[None], store.layer)[0])
             states = _states_of(store.layer)
             if not store.tensors:

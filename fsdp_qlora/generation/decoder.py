@@ -10,7 +10,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -87,16 +87,15 @@ class Decoder:
     budget: Budget
     has_ended: Callable[[list[int]], bool]  # Given an answer's tokens.
 
-    @cached_property
-    def _has_cache(self) -> bool:
-        return self.spec.packed or takes_padded_cache(self.spec)
+    def __post_init__(self) -> None:
+        self._has_cache = self.spec.packed or takes_padded_cache(self.spec)
 
     def _anyone(self, has_work: bool) -> bool:
         if self.place.layout.shard == 1:
             return has_work
-        working = torch.full((1,), int(has_work), device=current_device())
+        working = torch.tensor([int(has_work)])
         dist.all_reduce(working, group=self.place.along("shard").get_group())
-        return has_work or bool(working.item())
+        return bool(working)
 
     @torch.no_grad()  # Not inference_mode: FSDP reuses the gathered tensors for training.
     def _forward(self, lane: _Lane, advance: Advance) -> Tensor | None:

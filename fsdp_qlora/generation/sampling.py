@@ -37,7 +37,7 @@ def _two_games(log_probs: Tensor, keys: list[int], positions: list[int]) -> Tens
     side = math.ceil(math.sqrt(vocabulary))
     square = F.pad(log_probs, (0, side**2 - vocabulary), value=-math.inf).view(count, side, side)
     noise = gumbel_noise(keys, positions, 2 * side).to(log_probs.device, non_blocking=True)
-    row = (square.logsumexp(2) + noise[:, :side]).argmax(1)
+    row = (square.exp().sum(2).log() + noise[:, :side]).argmax(1)
     in_row = square[torch.arange(count, device=row.device), row]
     column = (in_row + noise[:, side:]).argmax(1)
     return (row * side + column).clamp(max=vocabulary - 1)  # NaNs could point past the end.

@@ -211,6 +211,7 @@ def exporter(model: str, given: dict[str, Any]) -> Callable[[Path], None]:
 # %% ../../nbs/18_language/10_commands.ipynb #3fd8f2bf
 def plan(settings: Settings, asked: PlanSettings) -> dict[str, Any]:
     "What a run would need of the hardware that is `asked` about."
+    from fsdp_qlora.language.examining import plan_answers
     from fsdp_qlora.language.objectives import load_objective
     from fsdp_qlora.planning.fitting import whole_plan
     from fsdp_qlora.planning.hardware import find_hardware
@@ -218,4 +219,8 @@ def plan(settings: Settings, asked: PlanSettings) -> dict[str, Any]:
 
     hardware = find_hardware(asked, settings.launch.world_size)
     settings = replace(settings, lora=with_adapter_unpacked(settings.lora))
-    return whole_plan(settings, hardware, load_objective(settings.objective.chosen))
+    found = whole_plan(settings, hardware, load_objective(settings.objective.chosen))
+    answers = None
+    if settings.validation.eval_metrics and found["changes"] is not None:
+        answers = plan_answers(settings, hardware, found["changes"] or found["chosen"])
+    return found | {"answers": answers}

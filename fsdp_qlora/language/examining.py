@@ -8,10 +8,12 @@ __all__ = []
 # %% ../../nbs/18_language/04_examining.ipynb #97a8d73a
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from fsdp_qlora.building.model_spec import ModelSpec
+from fsdp_qlora.building.resolving import resolve_model
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.errors import warn
 from fsdp_qlora.generation.batching import Draft
@@ -25,6 +27,7 @@ from fsdp_qlora.generation.exams import (
     write_answers,
 )
 from fsdp_qlora.model.language_model import LanguageModel
+from fsdp_qlora.planning.fitting import for_hardware
 from fsdp_qlora.planning.hardware import GIB, Hardware
 from fsdp_qlora.ranks.layout import Place
 from fsdp_qlora.runs.job import Job
@@ -73,7 +76,7 @@ def decoder_of(
     settings = job.settings
     length = max(exam.length for exam in exams)
     sizer = Sizer(spec, hardware_of(job), length, training=True)
-    (budget,) = on_all_ranks(lambda: sizer.budget(settings), first_only=True)
+    budget = min(on_all_ranks(lambda: sizer.budget(settings)))
     _advise_on_layout(model, settings, place)
     has_ended = exams[0].ending.has_ended
     return Decoder(model, spec, place, settings.decoding, settings.batches.seed, budget, has_ended)
@@ -118,3 +121,15 @@ class Examiner:
             return {}
         drafts = self.decoder.decode(self.exams[prefix].requests)
         return on_all_ranks(lambda: self._mark(prefix, step, drafts), first_only=True)[0]
+
+# %% ../../nbs/18_language/04_examining.ipynb #7c4f9e5d
+def plan_answers(settings: Settings, hardware: Hardware, flags: dict[str, Any]) -> dict[str, Any]:
+    "What generating takes in a run, under the `flags` that the planner has found for it."
+    settings = for_hardware(settings, hardware).with_flags(flags)
+    template = settings.data.chat_template
+    spec = resolve_model(settings.model, settings.lora, template, relora=settings.relora)
+    length = settings.data.context_length + settings.decoding.max_new_tokens
+    sizer = Sizer(spec, hardware, length, training=True)
+    rows = settings.decoding.max_num_seqs or sizer.rows(settings)
+    peak = max(need.peak(max(1, rows)) for need in sizer.needs(settings))
+    return {"at_once": rows, "tokens": length, "peak_memory_gib": peak / GIB}

@@ -41,14 +41,10 @@ def visible_keys(queries: int, keys: int, window: int | None, device: torch.devi
     return visible
 
 
-def attend_visible(
+def attend_by_formula(
     query: Tensor, key: Tensor, value: Tensor, visible: Tensor, variant: Variant
 ) -> Tensor:
     "Attention to the keys that are `visible`, which takes the place of the variant's window."
-    if not variant.changes_scores:
-        return F.scaled_dot_product_attention(
-            query, key, value, visible, dropout_p=variant.dropout, scale=variant.scale
-        )
 
     scores = (query @ key.mT).float() * variant.scale
     if variant.softcap is not None:
@@ -59,6 +55,17 @@ def attend_visible(
         scores = torch.cat([scores, sinks], -1)
     probabilities = scores.softmax(-1)[..., : key.shape[2]].to(value.dtype)
     return F.dropout(probabilities, variant.dropout) @ value
+
+
+def attend_visible(
+    query: Tensor, key: Tensor, value: Tensor, visible: Tensor, variant: Variant
+) -> Tensor:
+    "The same, in the fused kernel if that can compute `variant`."
+    if variant.changes_scores:
+        return attend_by_formula(query, key, value, visible, variant)
+    return F.scaled_dot_product_attention(
+        query, key, value, visible, dropout_p=variant.dropout, scale=variant.scale
+    )
 
 
 def _attend_last(query: Tensor, key: Tensor, value: Tensor, variant: Variant) -> Tensor:
