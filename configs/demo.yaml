@@ -2,13 +2,13 @@
 model_name: HuggingFaceTB/SmolLM2-135M-Instruct
 dataset: fsdp_qlora/samples/sql_train.jsonl
 eval_dataset: fsdp_qlora/samples/sql_eval.jsonl
+eval_metrics: exact_match
+max_new_tokens: 40
 train_type: qlora
 lora_rank: 16
 lora_alpha: 32
-lr: 1.0e-3
+lr: 2.0e-3
 lr_scheduler: cosine
-batch_size: 4
 total_batch_size: 8
-max_steps: 20
-use_gradient_checkpointing: false
+max_steps: 30
 output_dir: output/demo
