@@ -43,7 +43,7 @@ def main() -> None:
     (folder / "config.json").write_text(CONFIG)
     settings = parse_settings(FLAGS | {"model_name": folder, "top_p": 0.9})
     spec = resolve_model(settings.model, settings.lora)
-    sizer = Sizer(spec, Hardware(ranks=2, ranks_per_node=2, memory_gib=23.6), LENGTH)
+    sizer = Sizer(spec, Hardware(ranks=2, ranks_per_node=2, memory_gib=23.6), LENGTH, LENGTH)
     serving = choose_serving(sizer, settings, answers=1000)
     rows = serving.budget.rows
     needs = sizer.needs(settings.with_flags(vars(serving.sharding)))

@@ -33,7 +33,8 @@ def brief_training(data: Path) -> Path:
 
 def ours(asker: Asker, exam: Exam) -> tuple[int, float]:
     """The tokens that were written, and the seconds that it took."""
-    service = Service.of(asker.spec, asker.settings, exam.ending, exam.length, QUESTIONS * SAMPLES)
+    sizes = exam.length, exam.longest_prompt
+    service = Service.of(asker.spec, asker.settings, exam.ending, sizes, QUESTIONS * SAMPLES)
     decoder = service.alone()
     start = time.perf_counter()
     drafts = decoder.decode(exam.requests)

@@ -197,6 +197,8 @@ def parse_command(words: Sequence[str]) -> dict[str, Any]:
     for name in [*names_with(Role.SOURCE), "add_tokens"]:
         if flags.count(f"--{name}") > 1:
             warn(f"only the last --{name} counts. To give several, separate them with commas.")
+    if flags.count("--stop") > 1:
+        warn("""only the last --stop counts. Give several as a JSON list: '["a", "b"]'.""")
     return vars(arguments)
 
 # %% ../../nbs/20_commands/13_cli.ipynb #12f08aff

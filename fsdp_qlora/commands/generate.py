@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .arguments import Config, task_flags
 from .tasks import TaskCommands, task_of_model
@@ -27,6 +27,15 @@ def _on_device(results: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     yield from results
 
 # %% ../../nbs/20_commands/06_generate.ipynb #63d31bfa
+def _created(path: Path) -> TextIO:
+    try:
+        return path.open("x", buffering=1)
+    except FileExistsError:
+        raise UserError(
+            f"Another process has begun --output_file {path}. Under torchrun, pass --world_size."
+        ) from None
+
+
 def _written(results: Iterator[dict[str, Any]], path: Path) -> Iterator[dict[str, Any]]:
     if path.exists():
         raise UserError(f"--output_file {path} exists already. Choose another.")
@@ -36,7 +45,7 @@ def _written(results: Iterator[dict[str, Any]], path: Path) -> Iterator[dict[str
         file = None
         for result in results:
             if file is None:
-                file = stack.enter_context(path.open("x", buffering=1))
+                file = stack.enter_context(_created(path))
             print(json.dumps(result, default=str), file=file)  # A column may hold a date.
             yield result
 

@@ -151,6 +151,9 @@ def _verdict(found: Mapping[str, Any]) -> Iterator[str]:
         f"That {fits} {hardware['ranks']} x {hardware['memory_gib']:.3g} GiB, "
         f"with {hardware['host_gib']:.0f} GiB of RAM a node."
     )
+    if found.get("answers") and not found["answers"]["fits"]:
+        yield "Generating is what does not. Lower --max_num_seqs or --max_new_tokens."
+        return
     if not found["command"]:
         lower = "--context_length or --lora_rank" if found["max_context_length"] else "--lora_rank"
         yield f"Nothing that we tried does. Add GPUs or RAM, or lower {lower}."

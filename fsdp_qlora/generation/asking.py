@@ -24,6 +24,7 @@ from fsdp_qlora.generation.exams import (
     AnswerLine,
     Exam,
     asks_every_turn,
+    count_cut_off,
     exam_of_parts,
     make_exam,
     prompter_of,
@@ -119,25 +120,29 @@ class Asker:
         data = self.settings.data
         loader = replace(self._loader(data), seed=self.settings.batches.seed)
         asked: list[Asked] = []
-        for name, source in loader.sources(data.dataset, held_out=True).items():
+        sources = loader.sources(data.dataset, held_out=True)
+        for name, source in sources.items():
             rows = read_questions(
                 self.prompter, name, source.rows(), asks_every_turn(self.settings)
             )
-            asked += chain.from_iterable(islice(rows, data.dataset_samples))
+            asked += chain.from_iterable(islice(rows, data.dataset_samples or data.eval_samples))
         if not asked:
             raise UserError("--dataset has no rows to answer.")
         self._warn_of_training_rows(asked)
-        return make_exam(asked, self.spec, self.settings)
+        return make_exam(asked, self.spec, self.settings, list(sources))
 
     def prompts(self, prompts: list[Any]) -> Exam:
         "The exam of some texts or lists of messages."
         system = self.options.system
         asked = []
         for row, prompt in enumerate(prompts, 1):
-            if isinstance(prompt, str):
-                question = self.prompter.of_text([prompt], system)
-            else:
-                question = self.prompter.of_row({"messages": prompt, "system": system})
+            try:
+                if isinstance(prompt, str):
+                    question = self.prompter.of_text([prompt], system)
+                else:
+                    question = self.prompter.of_row({"messages": prompt, "system": system})
+            except UserError as error:
+                raise UserError(f"prompt {row}: {error}") from None
             asked.append(Asked(question, row))
         return make_exam(asked, self.spec, self.settings)
 
@@ -153,7 +158,8 @@ class Asker:
         "The lines of `exam`, in order. If it has just one, `on_text` is given that as it comes."
         samples = exam.settings.num_samples
         count = len(exam.asked) * samples
-        service = Service.of(self.spec, self.settings, exam.ending, exam.length, count)
+        sizes = exam.length, exam.longest_prompt
+        service = Service.of(self.spec, self.settings, exam.ending, sizes, count)
         lines: list[AnswerLine] = []
         with self._served(service) as answer:
             if on_text and count == 1 and not exam.asked[0].file and not service.is_joined:
@@ -165,6 +171,8 @@ class Asker:
                 while len(lines) in finished and (is_first_rank() or not service.is_joined):
                     lines.append(exam.line(finished.pop(len(lines))))
                     yield lines[-1]
+        for sentence in count_cut_off(lines):
+            print(sentence, file=sys.stderr)
         for name, mean in exam.means(lines).items() if lines else ():
             if name != "exact_match":  # The command line reports that with or without the flag.
                 print(f"{name}: {mean:.4g}", file=sys.stderr)
@@ -177,7 +185,9 @@ class Asker:
             raise UserError("--num_samples needs --prompt or --dataset: a chat has one answer.")
         blank = make_exam([], self.spec, self.settings)
         length = min(blank.longest, _USUAL_CHAT + blank.settings.max_new_tokens)
-        service = Service.of(self.spec, self.settings, blank.ending, length, answers=1)
+        service = Service.of(
+            self.spec, self.settings, blank.ending, (length, _USUAL_CHAT), answers=1
+        )
         if service.is_joined:
             raise UserError("A chat cannot be held under torchrun or srun. Run it by itself.")
         history: list[str] = []
@@ -187,6 +197,9 @@ class Asker:
                     history.clear()
                     continue
                 question = self.prompter.of_text([*history, turn], self.options.system)
+                if len(question.prompt) >= blank.longest and sys.stdin.isatty():
+                    warn(f"the chat is too long for this model. {AFRESH} starts afresh.")
+                    continue
                 exam = replace(blank, asked=[Asked(question, 1, len(history) // 2 + 1)])
                 listener = Listener()
                 with listener.taking_ctrl_c():

@@ -55,12 +55,13 @@ class Need(NamedTuple):
 # %% ../../nbs/17_generation/08_budget.ipynb #9e5d1e1f
 @dataclass(frozen=True)
 class Sizer:
-    "Sizes for sequences of at most `length` tokens. In `training`, the optimizer's state stays."
+    "Sizes for sequences of at most `length` tokens, of which `prompt` may come in one pass."
 
     spec: ModelSpec
     hardware: Hardware
     length: int
-    training: bool = False
+    prompt: int
+    training: bool = False  # Then the optimizer's state takes memory too.
     _traces: dict[int, Trace] = field(default_factory=dict)
 
     @cached_property
@@ -70,12 +71,12 @@ class Sizer:
     @property
     def tokens(self) -> int:
         "The most tokens of prompts in one pass."
-        return max(Budget(1).tokens, self.length)
+        return max(Budget(1).tokens, self.prompt)
 
     @property
     def _traced(self) -> int:
-        "A padded cache is as long as its prompt, so its trace cannot be of a whole pass."
-        return self.tokens + MOST_ROWS if self.spec.packed else self.length
+        "A padded cache is as long as its prompt, so that must be no longer than a sequence."
+        return self.tokens + MOST_ROWS if self.spec.packed else min(self.length, self.tokens)
 
     def _trace(self, tensor: int) -> Trace:
         if tensor not in self._traces:
@@ -87,7 +88,8 @@ class Sizer:
                 "targets": None,
             }
             if self.spec.packed:
-                inputs["from_cache"] = partial(PackedCache(1, self.length).hidden_states, advance)
+                whole = PackedCache(1, self.length, at_first=self.length)
+                inputs["from_cache"] = partial(whole.hidden_states, advance)
             elif takes_padded_cache(self.spec):
                 inputs["from_cache"] = partial(PaddedCache().hidden_states, advance)
             sharding = ShardingSettings(tensor_parallel_degree=tensor)
@@ -114,26 +116,31 @@ class Sizer:
                 del resident["optimizer"]
             blocks = [trace.blocks[number] for number in numbers]
             running = trace.embedding.kept + max(block.forward for block in blocks)
-            # One lane at a time moves rows in a block's cache, and has logits.
-            passing = 2 * max(block.kept for block in blocks)
+            growth = 1 if self.spec.packed else self.length / self._traced
+            kept = [growth * block.kept for block in blocks]
+            passing = 2 * max(kept)  # One lane at a time moves rows in a cache, and has logits.
             if stage == layout.pipeline - 1:
                 passing += logits
             need = Need(
                 resident=0 if sharding.use_cpu_offload else sum(resident.values()),
                 gathered=gathered_in_forward(weights, stage, sharding, layout),
                 activations=running * max(1, self.tokens / self._traced),
-                cache=max(1, sum(block.kept for block in blocks) + passing / layout.pipeline),
+                cache=max(1, sum(kept) + passing / layout.pipeline),
             )
             needs.append(need)
         return needs
 
+    @property
+    def room(self) -> float:
+        "The bytes that a rank's tensors may take."
+        if not self.hardware.is_gpu:
+            return GIB * self.hardware.memory_gib / 2  # A CPU's memory is everybody's.
+        return GIB * (self.hardware.memory_gib - RESERVE_GIB) / (1 + FRAGMENTATION)
+
     def rows(self, settings: Settings) -> int:
         "How many answers a copy of the model can write at once. It may be 0."
-        gib = (self.hardware.memory_gib - RESERVE_GIB) / (1 + FRAGMENTATION)
-        if not self.hardware.is_gpu:
-            gib = self.hardware.memory_gib / 2  # A CPU's memory is everybody's.
         needs = self.needs(settings)
-        rows = min(MOST_ROWS * len(needs), *(need.rows_within(gib * GIB) for need in needs))
+        rows = min(MOST_ROWS * len(needs), *(need.rows_within(self.room) for need in needs))
         if rows < 1:
             return 0
         step = 2 ** max(0, rows.bit_length() - 2)
@@ -197,7 +204,7 @@ def choose_serving(sizer: Sizer, settings: Settings, answers: int) -> Serving:
     allowed = settings.left_open
     if "sharding_strategy" not in allowed:
         allowed -= {"tensor_parallel_degree", "pipeline_parallel_degree"}
-    wanted = settings.decoding.max_num_seqs or min(16, answers)
+    wanted = min(settings.decoding.max_num_seqs or 16, answers, MOST_ROWS)
     best = sizer, settings
     most = 0
     for way in _ways(sizer.hardware):
@@ -207,13 +214,19 @@ def choose_serving(sizer: Sizer, settings: Settings, answers: int) -> Serving:
             own.layout(tried)
             check_layout(sizer.spec, tried.sharding)
             rows = own.rows(tried)
-        except UserError:  # The model cannot be cut that way, or cannot be measured.
+        except NotMeasured:  # We can only hope that the fastest way fits.
+            rows = wanted
+        except UserError:  # The model cannot be cut that way.
             continue
         if rows > most:
             best = own, tried
             most = rows
         if rows >= wanted:
             break
+    usual = sizer.prompt + 256
+    if not most and sizer.length > usual:  # An answer may well end long before its limit.
+        serving = choose_serving(replace(sizer, length=usual), settings, answers=1)
+        return serving._replace(budget=serving.budget._replace(rows=1))
     sizer, settings = best
     layout = sizer.layout(settings)
     check_layout(sizer.spec, settings.sharding)

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import Cache, PreTrainedModel
 from transformers.cache_utils import LinearAttentionLayer
@@ -112,6 +113,10 @@ class _Visit:
     def _prompts(self) -> Packing:
         return Packing.of(self.advance.prompts, self.device)
 
+    @cached_property
+    def _longest(self) -> int:
+        return max([position + 1 for position in self.advance.positions] + self.advance.prompts)
+
     def _next_store(self) -> _Store:
         stores = self.cache.stores
         if self.calls == len(stores):
@@ -128,8 +133,11 @@ class _Visit:
         store = self._next_store()
         width = min(self.cache.length, variant.window or self.cache.length)
         if not store.tensors:
-            shape = self.cache.rows, key.shape[1], width, key.shape[2]
-            store.tensors = [value.new_zeros(shape), value.new_zeros(shape)]
+            store.tensors = [value.new_zeros(self.cache.rows, key.shape[1], 0, key.shape[2])] * 2
+        held = store.tensors[0].shape[2]
+        if held < min(width, self._longest):
+            more = min(width, max(self._longest, 2 * held, self.cache.at_first)) - held
+            store.tensors = [F.pad(tensor, (0, 0, 0, more)) for tensor in store.tensors]
         if width not in self.slots:
             self.slots[width] = _Slots.of(self.advance, width, self.device)
         slots = self.slots[width]
@@ -171,6 +179,7 @@ class PackedCache:
 
     rows: int
     length: int
+    at_first: int = 4096  # Past this many tokens, it grows only as it is used.
     stores: list[_Store] = field(default_factory=list)
 
     def hidden_states(self, advance: Advance, model: PreTrainedModel, inputs: Tensor) -> Tensor:

@@ -16,6 +16,7 @@ from typing import Any
 import torch
 import torch.distributed as dist
 from torch import Tensor
+from tqdm import tqdm
 
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.building.opening import length_limit
@@ -187,7 +188,10 @@ class Decoder:
 
     def decode(self, requests: Sequence[Request]) -> list[Draft]:
         "The samples of all the requests, in order, on every rank."
-        own = [draft for draft in self.stream(requests) if draft.is_over]
+        total = sum(request.samples for request in requests[:: self.place.data_ranks])
+        finished = (draft for draft in self.stream(requests) if draft.is_over)
+        hidden = not self.place.is_first
+        own = list(tqdm(finished, "Answering", total, leave=False, delay=30, disable=hidden))
         if self.place.data_ranks > 1:
             told = own if self.place.rank == speaker_of(self.place) else []
             own = [draft for of_rank in on_all_ranks(lambda: told) for draft in of_rank]

@@ -28,6 +28,7 @@ from fsdp_qlora.settings.sections import Settings
 from fsdp_qlora.terminal import tabulate
 from fsdp_qlora.tokens.corpus import Part
 from fsdp_qlora.tokens.encoder import Encoder
+from fsdp_qlora.tokens.tokenizing import ANSWER_CUT_OFF
 
 # %% ../../nbs/17_generation/12_exams.ipynb #08c61baa
 AnswerLine = dict[str, Any]
@@ -42,6 +43,7 @@ class Exam:
     ending: Ending
     longest: int  # The most tokens that the model takes.
     metrics: Sequence[Metric] = ()
+    sources: Sequence[str] = ()  # The names of the sets, of which some may have no questions.
 
     @cached_property
     def requests(self) -> list[Request]:
@@ -63,9 +65,9 @@ class Exam:
         "The longest that a prompt and its answer can be."
         return max(len(request.prompt) + request.limit for request in self.requests)
 
-    @cached_property
-    def sources(self) -> list[str]:
-        return list(dict.fromkeys(asked.source for asked in self.asked))
+    @property
+    def longest_prompt(self) -> int:
+        return max(len(request.prompt) for request in self.requests)
 
     @cached_property
     def _has_turns(self) -> bool:
@@ -116,8 +118,18 @@ class Exam:
         if not applies:
             raise UserError(
                 f"--eval_metrics {metric.name} has nothing to score: "
-                f"no question has a right answer with {_LOOKS_FOR[metric.name]} in it."
+                f"no question has a right answer with {_LOOKS_FOR[metric.name]} in it. {_WITHOUT}"
             )
+
+    def _advise(self) -> None:
+        known = [asked.question.expected for asked in self.asked if asked.question.expected]
+        limit = self.settings.max_new_tokens
+        if self.metrics and (long := sum(len(tokens) > limit for tokens in known)):
+            warn(f"{long:,} of {len(known):,} right answers exceed --max_new_tokens {limit}.")
+        if self.ending.stops:
+            cut = sum(self.ending.text(ids) != (self.ending.expected(ids) or "") for ids in known)
+            if cut:
+                warn(f"--stop would cut {cut:,} right answers, which can then never match exactly.")
 
     def check(self) -> None:
         "Refuse what could not be answered or scored."
@@ -125,6 +137,7 @@ class Exam:
         _ = self.requests
         for metric in self.metrics:
             self._check_metric(metric)
+        self._advise()
 
     def means(self, lines: list[AnswerLine], source: str | None = None) -> dict[str, float]:
         "Each metric's figure, over all the sets or over one."
@@ -145,6 +158,7 @@ class Exam:
         return figures
 
 
+_WITHOUT = "To do without the metrics, pass --eval_metrics none."
 _LOOKS_FOR = {
     "exact_match": "any text",
     "number": "a number",
@@ -169,13 +183,15 @@ def asks_every_turn(settings: Settings) -> bool:
     return bool(settings.validation.eval_metrics) if turns == "auto" else turns == "all"
 
 
-def make_exam(asked: list[Asked], spec: ModelSpec, settings: Settings) -> Exam:
+def make_exam(
+    asked: list[Asked], spec: ModelSpec, settings: Settings, sources: Sequence[str] = ()
+) -> Exam:
     "The exam of these questions, checked."
     assert spec.vocabulary.tokenizer
     stop_ids = generation_config(spec).get("eos_token_id", [])
     ending = Ending.of(spec.vocabulary.tokenizer, stop_ids, settings.decoding.stop_texts)
     metrics = load_metrics(settings.validation.eval_metrics)
-    exam = Exam(asked, settings.decoding, ending, longest_sequence(spec.config), metrics)
+    exam = Exam(asked, settings.decoding, ending, longest_sequence(spec.config), metrics, sources)
     exam.check()
     return exam
 
@@ -188,6 +204,8 @@ def exam_of_parts(
     for part in parts:
         for of_row in read_questions(prompter, part.name, part.rows(), asks_every_turn(settings)):
             asked += of_row
+        if part.chosen is None and (dropped := part.file.tally.dropped.get(ANSWER_CUT_OFF)):
+            warn(f"{dropped:,} rows of {part.name} are not asked, those {ANSWER_CUT_OFF}.")
     longest = longest_sequence(spec.config)
     fitting = [each for each in asked if len(each.question.prompt) < longest]
     if len(fitting) < len(asked):
@@ -196,8 +214,8 @@ def exam_of_parts(
             f"their prompts are longer than the model's {longest:,} tokens."
         )
     if not fitting:
-        raise UserError("The held-out data has no questions to ask: plain text has no answers.")
-    return make_exam(fitting, spec, settings)
+        raise UserError(f"There are no questions to ask: plain text has no answers. {_WITHOUT}")
+    return make_exam(fitting, spec, settings, [part.name for part in parts])
 
 # %% ../../nbs/17_generation/12_exams.ipynb #d43dbbac
 def as_json_line(line: AnswerLine) -> str:
@@ -218,6 +236,14 @@ def _in_a_line(text: str) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
+def count_cut_off(lines: list[AnswerLine]) -> list[str]:
+    "A sentence on the answers that did not end, if there are any."
+    count = sum(bool(line.get("cut_off")) for line in lines)
+    return (
+        [f"{count:,} of {len(lines):,} answers were cut off by --max_new_tokens."] if count else []
+    )
+
+
 def show_answers(exam: Exam, lines: list[AnswerLine], count: int = 3) -> str:
     "A few of an exam's answers, beside the right ones."
     firsts = lines[:: exam.settings.num_samples]
@@ -228,5 +254,6 @@ def show_answers(exam: Exam, lines: list[AnswerLine], count: int = 3) -> str:
     for line in pool[:: max(1, len(pool) // count)][:count]:
         names = [name for name in labels if name in line]
         texts = [f"{labels[name]:10}{_in_a_line(line[name] or '')}" for name in names]
-        shown.append(tabulate({f"Row {line['row']}": texts}))
-    return "\n".join(shown)
+        turn = f".{line['turn']}" if "turn" in line else ""
+        shown.append(tabulate({f"Row {line['row']}{turn}": texts}))
+    return "\n".join([*shown, *count_cut_off(lines)])

@@ -62,7 +62,7 @@ class Asked:
 
     @property
     def place(self) -> str:
-        return f"{self.file or 'the prompts'}, row {self.row}"
+        return f"{self.file}, row {self.row}" if self.file else f"prompt {self.row}"
 
 
 def content_of(record: Record) -> int:
@@ -73,7 +73,10 @@ def content_of(record: Record) -> int:
 def _turn_and_calls(record: Record) -> tuple[int, list[dict[str, Any]]]:
     if not isinstance(record, Chat):
         return 1, []
-    *earlier, last = record.dialogue.messages
+    messages = record.dialogue.messages
+    if messages[-1]["role"] == "assistant" and (places := _answer_places(record)):
+        messages = messages[: places[-1] + 1]
+    *earlier, last = messages
     roles = [message["role"] for message in earlier]
     calls = [call["function"] for call in last.get("tool_calls", [])]
     return roles.count("assistant") + 1, calls

@@ -29,20 +29,25 @@ def exact_match(answer: str, expected: str | None) -> bool | None:
     return None if expected is None else answer == expected
 
 
-def _after_thought(text: str) -> str:
-    return re.split(r"</think>|<channel\|>|<\|channel\|>final<\|message\|>", text)[-1]
+def _after_thought(text: str, prompt: str = "") -> str:
+    "What follows a thought, which `prompt` may have opened. One that never ends has no answer."
+    if prompt.rstrip().endswith("<think>"):
+        text = f"<think>{text}"
+    closings = r"</think>|<channel\|>|<\|channel\|>final<\|message\|>|<\|end\|><\|start\|>"
+    rest = re.split(closings, text)[-1]
+    return re.split(r"<think>|<\|channel>thought|<\|channel\|>analysis", rest)[0]
 
 
 def _last_number(text: str) -> Decimal | None:
     sign = r"(?:(?<![\w)])[-−]\$?)?"  # After a digit or a bracket, it is a subtraction.
     digits = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
-    found = re.findall(f"{sign}(?:{digits})", _after_thought(text))
+    found = re.findall(f"{sign}(?:{digits})", text)
     return Decimal(re.sub("[,$]", "", found[-1]).replace("−", "-")) if found else None
 
 
-def same_number(answer: str, expected: str | None) -> bool | None:
-    wanted = _last_number(expected or "")
-    return None if wanted is None else _last_number(answer) == wanted
+def same_number(answer: str, expected: str | None, prompt: str = "") -> bool | None:
+    wanted = _last_number(_after_thought(expected or ""))
+    return None if wanted is None else _last_number(_after_thought(answer, prompt)) == wanted
 
 # %% ../../nbs/17_generation/11_scoring.ipynb #fcd9f81b
 def _canonical(value: Any) -> Any:
@@ -55,7 +60,7 @@ def _canonical(value: Any) -> Any:
 
 
 def _as_json(text: str) -> Any:
-    text = _after_thought(text).strip()
+    text = text.strip()
     if fenced := re.fullmatch(r"```\w*\s(.*)```", text, re.DOTALL):
         text = fenced[1]
     with suppress(ValueError, RecursionError):
@@ -63,22 +68,22 @@ def _as_json(text: str) -> Any:
     return None
 
 
-def same_json(answer: str, expected: str | None) -> bool | None:
-    wanted = _as_json(expected or "")
-    return None if wanted is None else _as_json(answer) == wanted
+def same_json(answer: str, expected: str | None, prompt: str = "") -> bool | None:
+    wanted = _as_json(_after_thought(expected or ""))
+    return None if wanted is None else _as_json(_after_thought(answer, prompt)) == wanted
 
 # %% ../../nbs/17_generation/11_scoring.ipynb #5878765d
 def _calls(text: str) -> Counter[Any]:
     with suppress(RecursionError):
-        return Counter(map(_canonical, calls_in(_after_thought(text))))
+        return Counter(map(_canonical, calls_in(text)))
     return Counter()
 
 
-def same_calls(answer: str, expected: str | None) -> bool | None:
+def same_calls(answer: str, expected: str | None, prompt: str = "") -> bool | None:
     if expected is None:
         return None
-    made = _calls(answer)
-    wanted = _calls(expected)
+    made = _calls(_after_thought(answer, prompt))
+    wanted = _calls(_after_thought(expected))
     return made == wanted if made or wanted else None
 
 # %% ../../nbs/17_generation/11_scoring.ipynb #050b947f
@@ -88,7 +93,17 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "json": same_json,
     "tool_call": same_calls,
 }
-OWN_FIELDS = ("prompt", "answer", "expected", "source", "row", "turn", "sample", "cut_off")
+OWN_FIELDS: tuple[str, ...] = (
+    "prompt",
+    "answer",
+    "expected",
+    "source",
+    "row",
+    "turn",
+    "sample",
+    "cut_off",
+)
+OWN_FIELDS += ("base_answer",)
 _TAKEN = (*OWN_FIELDS, "loss", "perplexity", "accuracy", "records", "tokens", "sets", "base")
 
 
@@ -148,7 +163,7 @@ def load_metrics(settings: Sequence[str]) -> list[Metric]:
     "The metrics that `--eval_metrics` lists."
     metrics = [Metric(setting) for setting in settings]
     names = [metric.name for metric in metrics]
-    for name in names:
-        if name in _TAKEN or names.count(name) > 1:
+    for metric, name in zip(metrics, names, strict=True):
+        if name in _TAKEN or names.count(name) > 1 or (metric.is_users and name in _BUILT_IN):
             raise UserError(f"--eval_metrics: there is already a figure called {name}. Rename it.")
     return metrics

@@ -9,6 +9,7 @@ __all__ = []
 import multiprocessing
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -74,15 +75,20 @@ class Service:
 
     @classmethod
     def of(
-        cls, spec: ModelSpec, settings: Settings, ending: Ending, length: int, answers: int
+        cls,
+        spec: ModelSpec,
+        settings: Settings,
+        ending: Ending,
+        sizes: tuple[int, int],
+        answers: int,
     ) -> "Service":
-        "The service that suits this machine, for `answers` that make sequences of `length`."
+        "The service that suits this machine, for the `sizes` of a sequence and of its prompt."
         if is_joining(settings.launch) and not settings.launch.world_size:
             hardware = replace(find_hardware(PlanSettings(), 1), ranks=1, ranks_per_node=1)
             settings = settings.leaving_open(settings.left_open - {"use_cpu_offload"})
         else:
             hardware = hardware_here(settings.launch)
-        serving = choose_serving(Sizer(spec, hardware, length), settings, answers)
+        serving = choose_serving(Sizer(spec, hardware, *sizes), settings, answers)
         return cls(with_weights(spec), settings, serving, ending)
 
     @property
@@ -196,6 +202,7 @@ class _Ranks:
 @contextmanager
 def _launched(service: Service) -> Iterator[Answer]:
     launching = replace(service.settings.launch, world_size=service.serving.layout.ranks)
+    main = sys.modules["__main__"]
     warm_up()
     with ThreadPoolExecutor(1) as thread, ExitStack() as closing:
         pipes = []
@@ -207,6 +214,7 @@ def _launched(service: Service) -> Iterator[Answer]:
                 handles.append(bytes(ForkingPickler.dumps(theirs)))
         ranks = _Ranks(pipes, thread.submit(launch, _serve, service, handles, ranks=launching))
         list(ranks.until_ready())
+        sys.modules["__main__"] = main  # The launcher hid it, which matters only as ranks start.
         yield ranks.answer
         ranks.tell(None)
         ranks.job.result()

@@ -101,7 +101,9 @@ def evaluate(model: str, given: dict[str, Any]) -> dict[str, Any]:
     return evaluate_result(model, _with_held_out_named(given))
 
 
-def _cell(name: str, value: float) -> str:
+def _cell(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
     if name == "accuracy" or name in TASK_METRICS:
         return f"{value:.2%}"
     return f"{value:.2f}" if name == "perplexity" else f"{value:.4f}"
@@ -223,4 +225,4 @@ def plan(settings: Settings, asked: PlanSettings) -> dict[str, Any]:
     answers = None
     if settings.validation.eval_metrics and found["changes"] is not None:
         answers = plan_answers(settings, hardware, found["changes"] or found["chosen"])
-    return found | {"answers": answers}
+    return found | {"answers": answers, "fits": found["fits"] and (not answers or answers["fits"])}

@@ -144,7 +144,8 @@ def _examine(spec: ModelSpec, parts: tuple[Part, ...], settings: Settings, exam:
     hardware = hardware_here(settings.launch)
     settings = settings.with_flags({"world_size": hardware.ranks})
     answers = len(exam.asked) * exam.settings.num_samples
-    serving = choose_serving(Sizer(spec, hardware, exam.length), settings, answers)
+    tokens = max(exam.longest_prompt, settings.batches.tokens_in_pass(settings.data.context_length))
+    serving = choose_serving(Sizer(spec, hardware, exam.length, tokens), settings, answers)
     service = Service(with_weights(spec), settings, serving, exam.ending)
     scores, drafts = launch(_examine_on_rank, service, parts, exam.requests, ranks=settings.launch)[
         0

@@ -16,6 +16,7 @@ from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.building.resolving import resolve_model
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.errors import warn
+from fsdp_qlora.generation.answers import longest_sequence
 from fsdp_qlora.generation.batching import Draft
 from fsdp_qlora.generation.budget import Sizer, hardware_here
 from fsdp_qlora.generation.decoder import Decoder
@@ -75,7 +76,8 @@ def decoder_of(
     "A decoder for the model that `job` trains, with room for any of `exams`."
     settings = job.settings
     length = max(exam.length for exam in exams)
-    sizer = Sizer(spec, hardware_of(job), length, training=True)
+    prompt = max(exam.longest_prompt for exam in exams)
+    sizer = Sizer(spec, hardware_of(job), length, prompt, training=True)
     budget = min(on_all_ranks(lambda: sizer.budget(settings)))
     _advise_on_layout(model, settings, place)
     has_ended = exams[0].ending.has_ended
@@ -128,8 +130,10 @@ def plan_answers(settings: Settings, hardware: Hardware, flags: dict[str, Any]) 
     settings = for_hardware(settings, hardware).with_flags(flags)
     template = settings.data.chat_template
     spec = resolve_model(settings.model, settings.lora, template, relora=settings.relora)
-    length = settings.data.context_length + settings.decoding.max_new_tokens
-    sizer = Sizer(spec, hardware, length, training=True)
-    rows = settings.decoding.max_num_seqs or sizer.rows(settings)
-    peak = max(need.peak(max(1, rows)) for need in sizer.needs(settings))
-    return {"at_once": rows, "tokens": length, "peak_memory_gib": peak / GIB}
+    prompt = settings.data.context_length
+    length = min(prompt + settings.decoding.max_new_tokens, longest_sequence(spec.config))
+    sizer = Sizer(spec, hardware, length, prompt, training=True)
+    rows = settings.decoding.max_num_seqs or max(1, sizer.rows(settings))
+    peak = max(need.peak(rows) for need in sizer.needs(settings))
+    fits = peak <= sizer.room
+    return {"at_once": rows, "tokens": length, "peak_memory_gib": peak / GIB, "fits": fits}

@@ -26,6 +26,10 @@ _INCIDENTAL = {  # Keys of a model's configuration that say only how it was stor
 }
 
 
+# Any other figure changes its meaning with the settings of decoding.
+_WITHOUT_GENERATING = "eval_loss", "eval_perplexity", "eval_accuracy"
+
+
 def _count_and_hash(names: list[Any]) -> str:
     return f"{len(names)} ({hashlib.sha256(repr(names).encode()).hexdigest()[:8]})"
 
@@ -59,6 +63,9 @@ def identity_of(settings: Settings, spec: ModelSpec, data: RunData) -> Identity:
         identity["train_scaling"] = settings.relora.train_scaling
     if settings.validation.keep_best or settings.validation.early_stopping_patience:
         identity["held_out_data"] = _content(data.held_out)
+        if not settings.validation.followed.startswith(_WITHOUT_GENERATING):
+            decoding = vars(settings.decoding)
+            identity |= {name: decoding[name] for name in decoding if name != "max_num_seqs"}
     config = spec.config.get_text_config().to_dict()
     essential = {name: value for name, value in config.items() if name not in _INCIDENTAL}
     return identity | identity_of_model(essential)

@@ -35,6 +35,7 @@ class Validation:
     best_loss: float = math.inf  # The figure that is followed, negated if higher is better.
     misses: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    tie_break: float = math.inf  # The held-out loss of the best evaluation.
 
     @property
     def out_of_patience(self) -> bool:
@@ -51,10 +52,15 @@ class Validation:
         self.last_step = step
         self.misses += 1
         badness = self._sign * line[self.settings.followed]
+        if math.isnan(badness):
+            badness = math.inf
         if badness < self.best_loss:
+            self.misses = 0
+        loss = line.get("eval_loss", math.inf)
+        if (badness, loss) < (self.best_loss, self.tie_break):
             self.best_step = step
             self.best_loss = badness
-            self.misses = 0
+            self.tie_break = loss
             if self.settings.keep_best:
                 self.best_weights = {
                     name: local(tensor).to("cpu", copy=True)

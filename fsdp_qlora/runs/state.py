@@ -59,6 +59,7 @@ class State:
                 "best_step": self.validation.best_step,
                 "misses": self.validation.misses,
                 "best_loss": repr(self.validation.best_loss),
+                "tie_break": repr(self.validation.tie_break),
                 "kept": bool(self.validation.best_weights),
             },
         }
@@ -80,6 +81,8 @@ class State:
         self.validation.best_step = facts["validation"]["best_step"]
         self.validation.misses = facts["validation"]["misses"]
         self.validation.best_loss = float(facts["validation"]["best_loss"])
+        tie_break = facts["validation"].get("tie_break", self.validation.best_loss)
+        self.validation.tie_break = float(tie_break)
 
     def _make_room(self, facts: dict[str, Any]) -> None:
         "Create the tensors that a new run lacks, so that the checkpoint can be read into them."

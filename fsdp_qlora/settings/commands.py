@@ -78,7 +78,7 @@ class ChainSettings(Section, commands=Command.GENERATE_MULTIMODAL, of_a_run=Fals
 class EvalSettings(Section, commands=Command.EVAL, of_a_run=False):
     "Comparing"
 
-    compare_base: bool = setting(False, "Also measure the model that the run started from")
+    compare_base: bool = setting(False, "Also measure the base model of the run")
 
 # %% ../../nbs/01_settings/10_commands.ipynb #d4bdf30b
 @dataclass(frozen=True)

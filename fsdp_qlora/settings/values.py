@@ -126,9 +126,10 @@ def _items(value: Any) -> list[Any]:
 
 def _whole_texts(value: Any) -> list[Any]:
     "One text, which may hold commas, or a list of texts, perhaps as JSON."
-    if isinstance(value, str) and value.startswith('["'):
+    if isinstance(value, str) and re.fullmatch(r"""\s*\[\s*["'].*["']\s*\]\s*""", value, re.DOTALL):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
+        raise UserError(f"{value} is not a JSON list. Put each text in double quotes.")
     if value is None or value == "":
         return []
     return list(value) if isinstance(value, list | tuple) else [value]
