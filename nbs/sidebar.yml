@@ -64,16 +64,18 @@ website:
             contents: 15_results/*.ipynb
           - section: 16_planning/index.md
             contents: 16_planning/*.ipynb
-          - section: 17_generation/index.md
-            contents: 17_generation/*.ipynb
-          - section: 18_language/index.md
-            contents: 18_language/*.ipynb
-          - section: 19_multimodal/index.md
-            contents: 19_multimodal/*.ipynb
-          - section: 20_commands/index.md
-            contents: 20_commands/*.ipynb
-          - section: 21_package/index.md
-            contents: 21_package/*.ipynb
+          - section: 17_objectives/index.md
+            contents: 17_objectives/*.ipynb
+          - section: 18_generation/index.md
+            contents: 18_generation/*.ipynb
+          - section: 19_language/index.md
+            contents: 19_language/*.ipynb
+          - section: 20_multimodal/index.md
+            contents: 20_multimodal/*.ipynb
+          - section: 21_commands/index.md
+            contents: 21_commands/*.ipynb
+          - section: 22_package/index.md
+            contents: 22_package/*.ipynb
       - section: Tests
         href: tests/index.md
         contents: tests/*.ipynb
