@@ -37,6 +37,7 @@ def write_record(
         "dtype": str(spec.precision.compute).removeprefix("torch."),
         "experts": {name: adapters[name].experts for name in adapters if ".experts." in name},
         "layout": data.layout,
+        "reads": data.reads,
         "columns": {name: values[name] for name in _COLUMNS},
         "splits": [part.digest for part in data.held_out if part.chosen is not None],
     }

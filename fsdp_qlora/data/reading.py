@@ -8,11 +8,11 @@ __all__ = []
 # %% ../../nbs/10_data/07_reading.ipynb #307448a7
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from fsdp_qlora.data.forms import ADVICE, KNOWN_FORMS, PAIRS, TEXT, Form
-from fsdp_qlora.data.messages import is_turn
+from fsdp_qlora.data.messages import Dialogue, is_turn
 from fsdp_qlora.data.records import Chat, Record, Row, Tokens
 from fsdp_qlora.data.rows import check_row, is_missing, reach, root_of, tidy, tidy_fields
 from fsdp_qlora.data.spellings import MEDIA, meaning
@@ -123,8 +123,8 @@ def _preference(fields: Row) -> UserError:
     if prompt := next((name for name in _PROMPTS if name in fields), None):
         flags = _flags_for(fields, prompt, "chosen")
     return UserError(
-        "it is a preference, with the field chosen, and training on preferences is not supported. "
-        f"To learn the chosen answers, pass {flags}."
+        "it is a preference, with the field chosen. Pass --objective dpo, orpo or simpo. "
+        f"Or, to fine-tune on the chosen answers, pass {flags}."
     )
 
 
@@ -133,7 +133,9 @@ def _check_meaning(fields: Row, form: Form, unread: list[str], of_turns: Collect
     if "chosen" in given and fields["chosen"] != fields[form.needs[-1]]:
         raise _preference(fields)
     if "completions" in given and form.name == "Gemini":
-        raise UserError("it is a preference, and training on preferences is not supported.")
+        raise UserError(
+            "it is a preference, in a form that is not read. Save it as chosen and rejected."
+        )
 
     anyway = f"To learn it all the same, pass {_flags_for(fields, *form.needs)}."
     for name in [*given, *of_turns]:
@@ -142,8 +144,8 @@ def _check_meaning(fields: Row, form: Form, unread: list[str], of_turns: Collect
     for name in given:
         if name in ("label", "kto_tag", "weight") and tidy(fields[name]) in ("false", "0", "0.0"):
             raise UserError(
-                f"its {name} is false, which marks a bad answer, and training on preferences is "
-                f"not supported. --skip_bad_rows learns only the good answers. {anyway}"
+                f"its {name} is false, which marks a bad answer. Pass --objective kto to learn "
+                f"from both kinds. --skip_bad_rows learns only the good answers. {anyway}"
             )
         is_part_of_prompt = name in ("context", "history", "documents")
         if is_part_of_prompt and not _repeats(fields[name], fields[form.needs[0]]):
@@ -182,6 +184,8 @@ def read_row(row: Any, asked: list[Form], earlier: Form | None = None) -> Readin
     except UserError:
         if "chosen" in fields and not asked:
             raise _preference(fields) from None
+        if fields.keys() & {"preferred_output", "chosen_response"} and not asked:
+            raise UserError("it is a preference. Pass --objective dpo, orpo or simpo.") from None
         raise
     taken = fields_for(form, fields)
     record = form.read(taken)
@@ -194,3 +198,41 @@ def read_row(row: Any, asked: list[Form], earlier: Form | None = None) -> Readin
         if form is not earlier:
             _check_rivals(fields, form, record)
     return Reading(form, record, [*unread, *(f"{name} (of a turn)" for name in of_turns)])
+
+# %% ../../nbs/10_data/07_reading.ipynb #1133a34c
+STAND_IN = "Answer"
+
+
+class ReadRow(NamedTuple):
+    "A row's record, whether the answer in it is the row's own, and the row's other columns."
+
+    record: Record
+    known: bool
+    columns: Row
+
+
+def with_stand_in(dialogue: Dialogue) -> Chat:
+    "A conversation that does not end with an answer, with one."
+    messages = [*dialogue.messages, {"role": "assistant", "content": STAND_IN}]
+    return Chat(replace(dialogue, messages=messages, learned=[*dialogue.learned, True]))
+
+
+def read_question(row: Any, asked: list[Form]) -> ReadRow:
+    "A row that may lack its answer."
+    fields = fields_of(row, asked)
+    answers = [*(form.needs[-1] for form in asked), "completion", "answer", "output", "response"]
+    for names in [list(fields), *([answer, *fields] for answer in answers)]:
+        with suppress(UserError):
+            form = find_form(names, asked)
+            break
+    else:
+        form = find_form(fields, asked)  # For its error, which names the row's own fields.
+    answer = form.needs[-1]
+    taken = fields_for(form, fields)
+    read = {answer, *taken, *(root_of(path, fields.keys() - {path}) for path in form.needs)}
+    columns = {}
+    if isinstance(row, dict):
+        columns = {str(name): value for name, value in row.items() if tidy(name) not in read}
+    if fields.get(answer) in (None, ""):
+        return ReadRow(form.read(taken | {answer: STAND_IN}), False, columns)
+    return ReadRow(form.read(taken), True, columns)

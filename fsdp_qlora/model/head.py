@@ -23,6 +23,8 @@ def _one_chunk(
     hidden, *parameters = inputs
     with torch.enable_grad():
         logits = head.logits(hidden, **dict(zip(head.tensors(), parameters, strict=True)))
+        if head.temperature != 1:
+            logits = logits / head.temperature
     scores = logits.detach().log_softmax(1)
     column = targets[:, None]
     log_probs = scores.gather(1, column).squeeze(1)
@@ -128,6 +130,7 @@ class LossHead(nn.Module):
     "A model's output head, which scores the targets and never holds all the logits."
 
     token_ids: Tensor
+    temperature = 1.0  # Of what it is trained on. Evaluation and plain logits do not see it.
 
     def __init__(self, head: nn.Linear, transform: LogitTransform) -> None:
         super().__init__()

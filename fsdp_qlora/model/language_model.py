@@ -8,7 +8,7 @@ __all__ = []
 # %% ../../nbs/06_model/14_language_model.ipynb #3d57603a
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import torch
 from torch import Tensor, nn
@@ -30,7 +30,28 @@ class Objective:
     name: str = "sft"
     per: Literal["token", "example"] = "token"  # What a step's loss is a mean over.
     # From log-probabilities, targets and their grouping. With none, the head sums them itself.
-    summed_loss: Callable[[Tensor, Tensor, Grouping], Tensor] | None = None
+    # It may return several named sums, of which the `loss` is one and the rest are `reported`.
+    summed_loss: Callable[[Tensor, Tensor, Grouping], Any] | None = None
+    reported: tuple[str, ...] = ()
+    reads: Literal["records", "pairs", "judged", "prompts"] = "records"  # What a row is.
+    columns: tuple[str, ...] = ()  # The numbers that it needs for each sequence.
+    dropout: bool = True
+    temperature: float = 1.0
+    answers: int = 1  # If it samples them: how many to each prompt,
+    new_tokens: int = 0  # and how long they may be.
+
+    @property
+    def sequences(self) -> int:
+        "How many there are in an example."
+        return 2 if self.reads == "pairs" else 1
+
+    def with_made_up_columns(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        "A pass that is made only to see what memory it takes, with ones in every column."
+        if not (self.columns and inputs.get("grouping")):
+            return inputs
+        grouping = inputs["grouping"]
+        ones = torch.ones(len(grouping["example_of_sequence"]))
+        return inputs | {"grouping": grouping | {"columns": dict.fromkeys(self.columns, ones)}}
 
 # %% ../../nbs/06_model/14_language_model.ipynb #ddbe585c
 def _each_alone(lengths: list[int], supervised: Tensor) -> Grouping:
@@ -59,6 +80,13 @@ class LanguageModel(nn.Module):
         stock = model.get_output_embeddings()
         self.head_name = next(name for name, module in model.named_modules() if module is stock)
         model.set_submodule(self.head_name, LossHead(stock, transform))
+        vars(self.head)["temperature"] = self.objective.temperature
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if not self.objective.dropout:
+            self.model.eval()
+        return self
 
     @property
     def head(self) -> nn.Module:
@@ -74,6 +102,7 @@ class LanguageModel(nn.Module):
         grouping: Grouping | None = None,
         tree: dict[str, Any] | None = None,
         from_cache: Callable[[PreTrainedModel, Tensor], Tensor] | None = None,
+        per_target: bool = False,
     ) -> dict[str, Tensor]:
         "A pipeline's stage has `received` hidden states in place of ids, or returns its own."
         tree = tree or {"shared": None, "counts": None, "spread": slice(None)}
@@ -85,9 +114,13 @@ class LanguageModel(nn.Module):
         if not isinstance(self.head, LossHead):
             return {"hidden": hidden.clone()}  # FSDP does not like to return a view.
         summed_loss = self.objective.summed_loss
-        if summed_loss is None or targets is None or not torch.is_grad_enabled():
+        is_plain = summed_loss is None or not torch.is_grad_enabled()
+        if targets is None or (is_plain and not per_target):
             return self.head(hidden[supervised], targets, counts=tree["counts"])
         log_probs = self.head(hidden[supervised], targets, per_token=True)["log_probs"]
         grouping = grouping or _each_alone(lengths, supervised)
         spread = tree["spread"]  # An objective sees every record's targets, shared or not.
-        return {"loss": summed_loss(log_probs[spread], targets[spread], grouping)}
+        if per_target or summed_loss is None:
+            return {"log_probs": log_probs[spread].clone()}
+        sums = summed_loss(log_probs[spread], targets[spread], grouping)
+        return sums if isinstance(sums, dict) else {"loss": sums}

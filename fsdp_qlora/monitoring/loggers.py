@@ -23,8 +23,10 @@ from fsdp_qlora.training.step import Line
 # %% ../../nbs/12_monitoring/02_loggers.ipynb #b049bc00
 def _summarize(line: Line) -> str:
     if "loss" in line:
+        rewards = [name for name in ("reward", "reward_accuracy") if name in line]
+        shown = "".join(f"{name} {line[name]:.2f}, " for name in rewards)
         return (
-            f"loss {line['loss']:.4f}, {line['tokens_per_s']:,.0f} tokens/s, "
+            f"loss {line['loss']:.4f}, {shown}{line['tokens_per_s']:,.0f} tokens/s, "
             f"{line['peak_memory_gib']:.1f} GiB"
         )
     return ", ".join(f"{name} {round(value, 4)}" for name, value in line.items() if name != "step")

@@ -82,13 +82,15 @@ def plot_metrics(lines: list[Line]) -> Figure:
     "The losses, the learning rate and the speed against the step."
     figure = Figure(figsize=(7, 5), dpi=100, layout="constrained")
     loss, rate, speed = figure.subplots(3, sharex=True, height_ratios=[3, 1, 1])
-    _plot_one(loss, lines, "loss", label="training")
-    _plot_one(loss, lines, "eval_loss", style="o", label="held out")
+    # With rewards the loss stays near zero, and says nothing.
+    main = "reward" if any("reward" in line for line in lines) else "loss"
+    _plot_one(loss, lines, main, label="training")
+    _plot_one(loss, lines, f"eval_{main}", style="o", label="held out")
     _plot_one(rate, lines, "lr")
     _plot_one(speed, lines, "tokens_per_s")
     if loss.lines:
         loss.legend()
-    loss.set(ylabel="loss")
+    loss.set(ylabel=main)
     rate.set(ylabel="rate", ylim=(0, 1.05 * rate.get_ylim()[1]))
     speed.set(xlabel="step", ylabel="tokens/s", ylim=(0, 1.05 * speed.get_ylim()[1]))
     return figure

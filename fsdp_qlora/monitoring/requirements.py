@@ -34,7 +34,8 @@ def _condition(text: str) -> tuple[str, str, float]:
 def check_requirements(settings: Settings, evaluated: list[str], has_mfu: bool) -> None:
     "Refuse a condition on a figure that this run will not log. Its task adds those `evaluated`."
     validation = settings.validation
-    if validation.followed not in ["eval_loss", *evaluated]:
+    follows = validation.keep_best or validation.early_stopping_patience
+    if follows and validation.followed not in evaluated:
         figures = [name.removeprefix("eval_") for name in evaluated if name.startswith("eval_")]
         raise UserError(
             f"--metric_for_best_model: this run will not log {validation.followed}. "

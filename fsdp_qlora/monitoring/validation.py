@@ -51,7 +51,7 @@ class Validation:
         self.log(line)
         self.last_step = step
         self.misses += 1
-        badness = self._sign * line[self.settings.followed]
+        badness = self._sign * line.get(self.settings.followed, math.nan)
         if math.isnan(badness):
             badness = math.inf
         if badness < self.best_loss:

@@ -102,7 +102,11 @@ class Estimator:
 
     def timing(self, settings: Settings) -> Timing:
         usual = self.workload.usual(settings, self.layout(settings).data_ranks)
-        return self.clock.step(self.weights(settings.sharding), settings.sharding, usual)
+        weights = self.weights(settings.sharding)
+        learning = self.clock.step(weights, settings.sharding, usual)
+        sampling = self.root.objective.new_tokens * self.clock.new_token(weights, settings.sharding)
+        limit = "generating" if sampling > learning.seconds else learning.limit
+        return Timing(learning.seconds + sampling, limit)
 
     def resident_gib(self, settings: Settings) -> float:
         "What stays on the fullest device between steps. It needs no trace, and the peak is more."

@@ -53,13 +53,15 @@ class Planner:
         if key not in self._estimators:
             template = settings.data.chat_template
             spec = resolve_model(settings.model, settings.lora, template, relora=settings.relora)
+            if self.objective and not self.objective.dropout:
+                spec = replace(spec, dropout=None)
             check_layout(spec, settings.sharding)
             root = empty_language_model(spec, self.objective)
             clock = Clock(spec, cost_of(spec), self.hardware)
             self._estimators[key] = Estimator(root, clock, Workload([], [], 0))
         spec = self._estimators[key].spec
         shares = spec.shares(settings.batches.share_prefixes)
-        workload = Workload.of_lengths(lengths, not spec.packed, shares)
+        workload = Workload.of_lengths(lengths, not spec.packed, shares, self.objective)
         return self._estimators[key].for_workload(workload)
 
     def search(self, settings: Settings) -> Search:
@@ -187,6 +189,8 @@ def whole_plan(settings: Settings, hardware: Hardware, objective: Objective) -> 
         "assumed": {
             "records": settings.batches.total_batch_size,
             "context_length": settings.data.context_length,
+            "sequences": objective.sequences * objective.answers,
+            "new_tokens": objective.new_tokens,
             "dtype": str(search.phases[-1].spec.precision.compute).removeprefix("torch."),
             **speeds._asdict(),
         },

@@ -225,6 +225,19 @@ class Clock:
         seconds += parts["idle stages"] + parts["the optimizer"]
         return Timing(seconds, max(parts, key=parts.__getitem__))
 
+    def new_token(self, weights: ModelWeights, sharding: ShardingSettings) -> float:
+        "The seconds that it takes to generate one token of a batch of answers."
+        layout = choose_layout(sharding, self.hardware.ranks, self.hardware.ranks_per_node)
+        blocks = len(weights.blocks)
+        size = sum(block.gathered for block in weights.blocks)
+        fetched = 0.0
+        if layout.shard > 1 and not keeps_gathered(sharding):
+            fetched += size * (1 - 1 / layout.shard) / self._link(layout.shard * layout.tensor)
+        if sharding.use_cpu_offload and not keeps_gathered(sharding):
+            fetched += size / layout.shard / self.speeds.host_link
+        python = FORWARD_SHARE * HOST_SECONDS * blocks * (1.5 if layout.tensor > 1 else 1)
+        return max(python, size / self.speeds.memory, fetched)
+
     def step(self, weights: ModelWeights, sharding: ShardingSettings, usual: Rounds) -> Timing:
         "The time of a usual step, which is that of its slowest stage."
         stages = range(len(weights.stages))

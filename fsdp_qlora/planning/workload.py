@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from fsdp_qlora.model.language_model import Objective
 from fsdp_qlora.packing.trees import with_one_branch
 from fsdp_qlora.planning.traffic import Load
 from fsdp_qlora.settings.sections import Settings
@@ -51,14 +52,25 @@ class Workload:
     steps: list[Contents]
     records: int  # In a step.
     shares: bool = False
+    sequences: int = 1  # In an example. Each of `longest` is the length of all of them.
     _usual: dict[Any, Rounds] = field(default_factory=dict, repr=False, compare=False)
     _heaviest: dict[Any, Step] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def of_lengths(cls, lengths: list[int], padded: bool, shares: bool = False) -> "Workload":
+    def of_lengths(
+        cls,
+        lengths: list[int],
+        padded: bool,
+        shares: bool = False,
+        objective: Objective | None = None,
+    ) -> "Workload":
         "For steps that all have records of these lengths."
-        contents = Contents([[length] for length in lengths], lengths, padded)
-        return cls(lengths, [contents], len(lengths), shares)
+        objective = objective or Objective()
+        sequences = objective.sequences
+        each = [length + objective.new_tokens for length in lengths] * objective.answers
+        totals = [length * sequences for length in each]
+        contents = Contents([[length] * sequences for length in each], totals, padded)
+        return cls(totals, [contents], len(lengths), shares, sequences)
 
     @classmethod
     def of_batches(cls, batches: Batches) -> "Workload":
@@ -66,7 +78,9 @@ class Workload:
         records = batches.total_batch_size
         count = min(4, math.ceil(256 / records), batches.pace.steps_per_epoch)
         steps = [batches.contents(index)[0] for index in range(count)]
-        return cls(batches.data.longest(records), steps, records, batches.shares)
+        sequences = len(steps[0].lengths[0]) if steps[0].lengths else 1
+        longest = [length * sequences for length in batches.data.longest(records)]
+        return cls(longest, steps, records, batches.shares, sequences)
 
     def _dealing(self, settings: Settings, ranks: int) -> tuple[int, int]:
         budget = settings.batches.tokens_in_pass(settings.data.context_length)
@@ -86,12 +100,15 @@ class Workload:
         budget, least = self._dealing(settings, ranks)
         key = ranks, budget, self.steps[0].padded, least
         if key not in self._heaviest:
-            self._heaviest[key] = heaviest_step(self.longest, *key)
+            lengths = [[total // self.sequences] * self.sequences for total in self.longest]
+            self._heaviest[key] = heaviest_step(lengths, *key)
         step = self._heaviest[key]
         passes = max(len(step.passes), math.ceil(sum(self.longest) / ranks / step.tokens))
         inputs = step.passes[0]
         zeros = partial(torch.zeros, len(inputs["lengths"]), device="meta")
         inputs["grouping"]["columns"] = defaultdict(zeros)  # Whichever the objective asks for.
-        if on_gpu and self.shares and len(self.longest) > 1:  # A CPU's plain pass saves more.
+        if (
+            on_gpu and self.shares and len(self.longest) * self.sequences > 1
+        ):  # On a CPU, no tree is worse.
             inputs = with_one_branch(inputs)
         return inputs, Load(passes, step.tokens)

@@ -153,7 +153,7 @@ def _final_figures(folder: Path) -> dict[str, Any]:
     best = next((line["best_step"] for line in lines if "best_step" in line), None)
     figures = {}
     for line in lines:
-        if "eval_loss" in line and best not in (None, line["step"]):
+        if any(name.startswith("eval_") for name in line) and best not in (None, line["step"]):
             continue
         for name, value in line.items():
             figures[name] = float(f"{value:.5g}") if isinstance(value, float) else value

@@ -177,7 +177,8 @@ class Saver:
             with suppress(OSError, UserError):  # What it reads, or where it writes, may have gone.
                 self._described = _describe(self.task)
             settings = to_yaml(self.settings).encode()
-            return self._described | {SETTINGS_FILE: settings, METRICS_FILE: lines}
+            own = self._described | self.task.checkpoint_files()
+            return own | {SETTINGS_FILE: settings, METRICS_FILE: lines}
 
         facts = {
             "run_id": self.start.run_id,

@@ -218,15 +218,16 @@ def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
     left_out = _not_inherited(saved, given)
     flags = {name: value for name, value in saved.items() if name not in left_out}
     refuse_functions(url, flags, *names_with(Role.SOURCE))
-    if flags.get("objective", "sft") != "sft":
+    if is_users(flags.get("objective", "sft")):
         raise UserError(
             f"The objective of {url} is the function {flags['objective']}. "
             "To run it, pass it yourself."
         )
-    for metric in filter(is_users, flags.get("eval_metrics", ())):
-        raise UserError(
-            f"A metric of {url} is the function {metric}. To run it, pass --eval_metrics yourself."
-        )
+    for flag in "eval_metrics", "reward_funcs":
+        if function := next(filter(is_users, flags.get(flag, ())), None):
+            raise UserError(
+                f"{url} names the function {function}. To run it, pass --{flag} yourself."
+            )
     if "output_dir" not in given:
         flags |= _same_places(url, checkpoint, saved)
     return flags | given

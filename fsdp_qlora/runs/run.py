@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from fsdp_qlora.collectives import is_storage_failure, on_all_ranks, wait_for_all
-from fsdp_qlora.errors import DoesNotFit, UserError, is_first_rank, warn, without_credentials
+from fsdp_qlora.errors import (
+    DoesNotFit,
+    Halted,
+    UserError,
+    is_first_rank,
+    warn,
+    without_credentials,
+)
 from fsdp_qlora.monitoring.loggers import open_loggers
 from fsdp_qlora.monitoring.profiling import profiling
 from fsdp_qlora.monitoring.validation import Validation
@@ -112,6 +119,12 @@ def _train(task: Task, hooks: list[Hook], saver: Saver, settings: Settings, fold
     with profiling(settings.log, folder) if is_first_rank() else nullcontext() as profiler:
         try:
             task.trainer.fit(task.get_step, [*hooks, profiler] if profiler else hooks)
+        except Halted as error:
+            try:
+                saved = f"The run is saved in {saver.save()}."
+            except UserError as failure:
+                saved = str(failure)
+            raise UserError(f"{error}\n{saved}") from None
         except Diverged as error:
             url = saver.save(keep_all=True)
             raise UserError(
@@ -165,10 +178,12 @@ def _run_phase(
     trained = trainer.updater.trained
     validation = Validation(settings.validation, task.evaluate, trained, _discard, last_step)
     state = State(task.weights, trainer, validation)
+    if start.checkpoint and not handed:
+        check_identity(start.checkpoint, identity)
+    task.begin(start.checkpoint)
     if handed:
         state.restore(handed, counters_only=True)
     elif start.checkpoint:
-        check_identity(start.checkpoint, identity)
         _restore(state, start.checkpoint, settings, last_step)
     steps_left = range(trainer.progress.step, last_step)
     _check_room(task, settings, start, steps_left)

@@ -51,6 +51,7 @@ _RECORD = [
     ID_FILE,
     f"{SKIPPED_FOLDER}/step-*.jsonl",
     f"{ANSWERS_FOLDER}/step-*.jsonl",
+    f"{ANSWERS_FOLDER}/rollouts-*.jsonl",
     f"{ANSWERS_FOLDER}/test.jsonl",
     f"{ANSWERS_FOLDER}/eval.jsonl",
     "tensorboard/events.out.*",
@@ -165,9 +166,10 @@ def claim_folder(folder: Path, settings: Settings, run_id: str, metrics: bytes =
 # %% ../../nbs/13_runs/01_run_folder.ipynb #fe7359fe
 def forget_answers_after(folder: Path, step: int) -> None:
     "Delete the answers of weights that a run has gone back on, by resuming from `step`."
-    for path in folder.glob(f"{ANSWERS_FOLDER}/step-*.jsonl"):
-        if path.name > f"step-{step:06}.jsonl":
-            path.unlink()
+    for kind in "step", "rollouts":
+        for path in folder.glob(f"{ANSWERS_FOLDER}/{kind}-*.jsonl"):
+            if path.name > f"{kind}-{step:06}.jsonl":
+                path.unlink()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.monitoring.mfu import peak_tflops
+from fsdp_qlora.runs.checkpoints import Checkpoint
 from fsdp_qlora.runs.identity import Identity
 from fsdp_qlora.runs.prefetching import Prefetcher
 from fsdp_qlora.settings.sections import Settings
@@ -74,6 +75,10 @@ class Task(ABC):
         "The part of the run's identity that is known only once the model has loaded."
         return {}
 
+    def begin(self, checkpoint: Checkpoint | None) -> None:
+        "Called while the model is still as it was loaded, before `checkpoint` is restored."
+        return
+
     def result_bytes(self) -> int:
         "The room that `save` will need."
         return total_bytes(self.weights())
@@ -105,6 +110,10 @@ class Task(ABC):
     def weights(self) -> dict[str, Tensor]:
         "What a checkpoint holds of the model."
         return self.trainer.runner.model.state_dict()
+
+    def checkpoint_files(self) -> dict[str, bytes]:
+        "What `begin` needs of a checkpoint, by the file's name. Only the first rank calls this."
+        return {}
 
     def describe(self, folder: Path) -> None:
         "Write the small files that go with the weights. Only the first rank calls this."

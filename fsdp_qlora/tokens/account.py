@@ -20,8 +20,10 @@ def _describe_size(part: Part) -> str:
     targets = part.file.target_counts
     if part.chosen is not None:
         targets = targets[part.chosen]
-    records = f"{len(part):,} records"
-    if part.has_pieces:
+    records = f"{len(part):,} {part.unit}"
+    if part.unit == "prompts":
+        return records
+    if part.has_pieces and part.unit == "records":
         records += f" in {sum(part.sizes.values()):,} pieces"
     return f"{records}, {part.tokens:,} tokens, {targets.sum():,} to learn"
 

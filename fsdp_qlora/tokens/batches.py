@@ -7,7 +7,7 @@ __all__ = []
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #5cd06e48
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
@@ -27,6 +27,7 @@ from fsdp_qlora.tokens.passes import (
     plan_passes,
     plan_trees,
 )
+from fsdp_qlora.tokens.tokenizing import count_targets
 from fsdp_qlora.training.step import Pace, Step
 
 # %% ../../nbs/11_tokens/11_batches.ipynb #d5a2fc61
@@ -102,6 +103,8 @@ class Contents:
     ids: list[list[np.ndarray]] | None = None
 
     def plan(self, ranks: int, budget: int, least: int) -> Plan:
+        if not self.lengths:  # Every rank still makes its passes, with nothing in them.
+            return [[[] for _ in range(max(1, least))] for _ in range(ranks)]
         if self.ids:
             return plan_trees(self.ids, ranks, budget, least)
         return plan_passes(self.lengths, ranks, budget, self.padded, least)
@@ -179,28 +182,39 @@ class Batches:
             record, number = origins[member]
             return examples_of(record)[number]
 
-        ids = None
-        if self.shares:
-            examples = map(read, range(len(origins)))
-            ids = [
-                [np.array(own.input_ids, np.int64) for own in each.sequences] for each in examples
-            ]
+        ids = self._ids_for_trees(map(read, range(len(origins))))
         return Contents(lengths, targets, self.padded, ids), read
 
-    def _pass(self, examples: list[Example]) -> dict[str, Any]:
+    def _ids_for_trees(self, examples: Iterable[Example]) -> list[list[np.ndarray]] | None:
+        if not self.shares:
+            return None
+        return [[np.array(own.input_ids, np.int64) for own in each.sequences] for each in examples]
+
+    def contents_of(self, examples: Sequence[Example]) -> Contents:
+        "What a step would hold that was made of `examples`, and not of the data's own records."
+        lengths = [[len(own.input_ids) for own in each.sequences] for each in examples]
+        targets = [sum(count_targets(own.labels) for own in each.sequences) for each in examples]
+        return Contents(lengths, targets, self.padded, self._ids_for_trees(examples))
+
+    def pass_of(self, examples: list[Example]) -> dict[str, Any]:
         inputs = collate(examples, self._typical.columns)
         return as_tree(inputs) if self.shares else inputs
 
     def step(self, index: int, rank: int) -> Step:
         "The share of step `index` that falls to the data rank `rank`."
-        contents, read = self.contents(index)
+        return self.step_of(*self.contents(index), index, rank)
+
+    def step_of(
+        self, contents: Contents, read: Callable[[int], Example], index: int, rank: int
+    ) -> Step:
+        "The same, if the step has these `contents`, whose examples `read` gives."
         plan = contents.plan(self.ranks, self.budget, self.microbatches)
         work = [contents.work(members) for share in plan for members in share]
         tokens = sum(map(sum, contents.lengths))
         targets = sum(contents.targets)
         count = len(contents.lengths) if self.per == "example" else targets
         return Step(
-            passes=[self._pass(list(map(read, members))) for members in plan[rank]],
+            passes=[self.pass_of(list(map(read, members))) for members in plan[rank]],
             denominators={"loss": max(1, count)},
             tokens=tokens,
             samples=len(self.pace.places(index)[1]),

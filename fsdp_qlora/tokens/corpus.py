@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, islice, pairwise, repeat
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Part:
     file: TokenFile | TokenStream
     chosen: np.ndarray | range | None = None
     draw: str = ""  # How they were chosen.
+    unit: ClassVar[str] = "records"
 
     @property
     def digest(self) -> str:
@@ -107,6 +108,15 @@ class Part:
             Example([Tokens(record.input_ids[start:end], record.labels[start:end])])
             for start, end in pairwise(edges)
         ]
+
+    def shown(self, index: int) -> dict[str, Tokens]:
+        "What a preview shows of a record: each of its pieces under a heading, or all of it."
+        if not self.has_pieces:
+            return {"": self[index]}
+        pieces = [example.sequences[0] for example in self.examples(index)]
+        if len(pieces) == 1:
+            return {"": pieces[0]}
+        return {f"piece {number} of {len(pieces)}": each for number, each in enumerate(pieces, 1)}
 
 # %% ../../nbs/11_tokens/10_corpus.ipynb #699521c8
 def _count_of(share: float, records: int) -> int:

@@ -30,6 +30,7 @@ from fsdp_qlora.tokens.encoder import TURN_BY_TURN
 from fsdp_qlora.tokens.templates import reads
 from fsdp_qlora.tokens.token_cache import tokenize_source
 from fsdp_qlora.tokens.token_files import TokenStream
+from fsdp_qlora.tokens.tokenizing import Reader
 
 # %% ../../nbs/11_tokens/13_datasets.ipynb #10e04ce5
 def _split_name(entry: str) -> tuple[str | None, str]:
@@ -105,6 +106,7 @@ class Loader:
     tokenizer: PreTrainedTokenizerBase | None
     vocabulary: int
     seed: int
+    reader: type[Reader] = Reader
 
     def sources(self, entries: tuple[str, ...], held_out: bool) -> dict[str, Source]:
         "The sources that a flag lists, by name."
@@ -124,7 +126,9 @@ class Loader:
         "The first `limit` records of each source, as tokens."
         parts = []
         for name, source in sources.items():
-            tokens = tokenize_source(source, self.settings, self.tokenizer, self.vocabulary, limit)
+            tokens = tokenize_source(
+                source, self.settings, self.tokenizer, self.vocabulary, limit, self.reader
+            )
             called = source.files[0].name if len(source.files) == 1 else name
             raise_doubts(called, len(tokens), tokens.tally, self.settings)
             parts.append(Part(name, tokens))
@@ -204,6 +208,7 @@ class RunData:
     training: Corpus
     held_out: tuple[Part, ...]
     test: tuple[Part, ...]
+    reads: str = "records"
 
     @property
     def layout(self) -> str | None:
@@ -216,10 +221,14 @@ class RunData:
 
 
 def load_data(
-    settings: DataSettings, tokenizer: PreTrainedTokenizerBase | None, vocabulary: int, seed: int
+    settings: DataSettings,
+    tokenizer: PreTrainedTokenizerBase | None,
+    vocabulary: int,
+    seed: int,
+    reader: type[Reader] = Reader,
 ) -> RunData:
     "All the data that `settings` name."
-    loader = Loader(settings, tokenizer, vocabulary, seed)
+    loader = Loader(settings, tokenizer, vocabulary, seed, reader)
     trained = loader.sources(settings.dataset, held_out=False)
     evaluated = loader.sources(settings.eval_dataset, held_out=True)
     tested = loader.sources(settings.test_dataset, held_out=True)
@@ -241,7 +250,7 @@ def load_data(
         warn("--cross_document_attention has no effect: no source is a stream of documents.")
     corpus = Corpus(training, settings.dataset_weights)
     corpus.shares()  # Refuse a weight that is too small here, and not at the first step.
-    return RunData(corpus, held_out, test)
+    return RunData(corpus, held_out, test, reader.reads)
 
 # %% ../../nbs/11_tokens/13_datasets.ipynb #ee5da454
 def load_held_out(loader: Loader, splits: list[str] | None) -> tuple[Part, ...]:

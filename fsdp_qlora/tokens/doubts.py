@@ -25,6 +25,8 @@ def _why_empty(tally: Tally, context_length: int) -> str:
             f"no record has anything to learn in its first {context_length} tokens. "
             f"Raise --context_length: {_long_enough(tally)} would hold 99% of them."
         )
+    if tally.dropped and NOTHING_TO_LEARN not in tally.dropped:
+        return f"every row is one {min(tally.dropped)}."
     if tally.dropped:
         return "no record has anything to learn. Check that the answers or labels are not empty."
     if tally.skipped:

@@ -27,6 +27,7 @@ class Example:
 
     sequences: Sequence[Tokens]
     columns: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    by_target: Mapping[str, Any] = field(default_factory=dict)  # Arrays with one for each target.
 
     def __post_init__(self) -> None:
         if not self.sequences:
@@ -196,11 +197,17 @@ def _grouping(
 ) -> dict[str, Any]:
     lengths = [len(sequence.input_ids) for example in examples for sequence in example.sequences]
     names = {*columns, *(name for example in examples for name in example.columns)}
+    by_target = {
+        name: torch.tensor(
+            np.concatenate([example.by_target[name] for example in examples])
+        ).float()
+        for name in (examples[0].by_target if examples else ())
+    }
     return {
         "sequence_of_target": _owners(lengths)[supervised],
         "example_of_sequence": _owners([len(example.sequences) for example in examples]),
         "examples": len(examples),
-        "columns": {name: _column(name, examples) for name in sorted(names)},
+        "columns": {name: _column(name, examples) for name in sorted(names)} | by_target,
     }
 
 # %% ../../nbs/11_tokens/09_passes.ipynb #9a230ea7

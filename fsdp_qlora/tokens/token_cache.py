@@ -32,7 +32,7 @@ def _cache_key(source: Source, reader: Reader, limit: int | None) -> str:
     "A hash of all that shapes the tokens, except the context length."
     names = [name for name in names_with(Role.TOKENS) if name != "context_length"]
     flags = [(name, getattr(reader.settings, name)) for name in sorted(names)]
-    parts = [TOKENS_VERSION, source.fingerprint, flags, reader.vocabulary, limit]
+    parts = [TOKENS_VERSION, source.fingerprint, flags, reader.reads, reader.vocabulary, limit]
     if reader.encoder:
         # The encoder has called it, and so has reset the padding and truncation in this text.
         tokenizer = reader.encoder.tokenizer
@@ -63,6 +63,7 @@ def tokenize_source(
     tokenizer: PreTrainedTokenizerBase | None,
     vocabulary: int,
     limit: int | None = None,
+    kind: type[Reader] = Reader,
 ) -> TokenFile | TokenStream:
     "The first `limit` records of `source` as tokens, from the cache if they are there."
     context = settings.context_length
@@ -75,7 +76,7 @@ def tokenize_source(
     else:
         encoder = Encoder.of(tokenizer, settings) if tokenizer else None
         asked_forms(settings)  # Refuse a mistake in the flags here, and not as a bad row.
-        reader = Reader(settings, encoder, vocabulary, Tally())
+        reader = kind(settings, encoder, vocabulary, Tally())
         entry = Entry(f"tokens-{_cache_key(source, reader, limit)}")
         folder = _cached(entry, source, reader, limit)
         tally = Tally(**json.loads((folder / "tally.json").read_bytes()))

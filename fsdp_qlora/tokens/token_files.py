@@ -30,7 +30,6 @@ from fsdp_qlora.tokens.tokenizing import (
     Tally,
     count_targets,
     encoded_batches,
-    fit_context,
 )
 
 # %% ../../nbs/11_tokens/07_token_files.ipynb #8a23dfb8
@@ -146,8 +145,7 @@ def _write_records(
     batches: Iterator[Encoded], reader: Reader, limit: int | None, path: Path
 ) -> str:
     "Write the first `limit` records that fit the context, and return their digest."
-    context = reader.settings.context_length
-    schema = _WITH_PIECES if reader.settings.learn_every_turn else _SCHEMA
+    schema = _WITH_PIECES if reader.has_pieces else _SCHEMA
     hashed = ("input_ids", "labels", "length", "piece_lengths")
     digests = {name: hashlib.sha256() for name in hashed if name in schema.names}
     any_in_pieces = False
@@ -158,7 +156,7 @@ def _write_records(
             kept: list[Tokens] = []
             rows: list[int] = []
             for (tokens, _, is_document), index in zip(batch, indices, strict=False):
-                kept.extend(fit_context(tokens, is_document, context, reader.tally))
+                kept.extend(reader.fit(tokens, is_document))
                 rows += [index] * (len(kept) - len(rows))
             if limit is not None:
                 kept = kept[: limit - written]
@@ -191,7 +189,7 @@ def _dated_digest(source: Source, reader: Reader) -> str | None:
     settings = reader.settings
     if settings.chat_template_date or settings.chat_template_kwargs or settings.messages_column:
         return None
-    if settings.learn_every_turn:
+    if reader.has_pieces:
         return None
     tokenizer = reader.encoder.tokenizer if reader.encoder else None
     if not tokenizer or reader.tally.layout is not None or not reads(tokenizer, "strftime_now"):

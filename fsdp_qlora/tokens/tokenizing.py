@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from tqdm import tqdm
@@ -67,6 +68,15 @@ class Reader:
     tally: Tally
     form: Form | None = None
     skipped: set[int] = field(default_factory=set)  # Which of the source's rows, counted from 0.
+    reads: ClassVar[str] = "records"  # An objective may have a subclass, which reads other things.
+
+    @property
+    def has_pieces(self) -> bool:
+        return self.settings.learn_every_turn
+
+    def fit(self, tokens: Tokens, is_document: bool) -> Iterator[Tokens]:
+        "A row's tokens as none, one or several records."
+        return fit_context(tokens, is_document, self.settings.context_length, self.tally)
 
     @cached_property
     def asked(self) -> list[Form]:
