@@ -11,7 +11,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -74,7 +73,6 @@ class RewardTask(LanguageTask):
         self.exam = exam
         self.settings = job.settings.objective
         self.prompter = prompter_of(self.spec, job.settings, job.data.layout)
-        self.rows: dict[str, list[tuple[str, Any]]] = {}  # Only the first rank reads them.
         self.latest: Line = {}
 
     def summary(self) -> dict[str, list[str]]:
@@ -83,11 +81,7 @@ class RewardTask(LanguageTask):
         answers = f"{sampling.num_samples} answers of up to {sampling.max_new_tokens:,} tokens"
         return super().summary() | {"Rewards": [f"{names}, for {answers} to each prompt"]}
 
-    def _read_rows(self) -> None:
-        self.rows = {part.name: list(part.rows()) for part in self.batches.data.parts}
-
     def begin(self, checkpoint: Checkpoint | None) -> None:
-        on_all_ranks(self._read_rows, first_only=True)
         updater = self.trainer.updater
         norm = gradient_norm([each.detach() for each in updater.trained.values()], updater.shares)
         self.start_norm = norm
@@ -119,9 +113,7 @@ class RewardTask(LanguageTask):
         self, index: int, records: list[Picked], drafts: list[Draft]
     ) -> tuple[np.ndarray, Line]:
         "Each answer's advantage, and the step's figures."
-        asked = [
-            asked_of(self.prompter, part, at, self.rows[part.name][at]) for part, at in records
-        ]
+        asked = [asked_of(self.prompter, *record) for record in records]
         exam = replace(self.exam, asked=asked)
         lines, logged = exam.marked(drafts, index)
         rewards = np.array([line["reward"] for line in lines], float).reshape(len(records), -1)

@@ -14,7 +14,7 @@ import numbers
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
@@ -35,7 +35,7 @@ from fsdp_qlora.generation.exams import AnswerLine, Exam, ending_of
 from fsdp_qlora.generation.prompts import Prompter, Question
 from fsdp_qlora.generation.questions import Asked, read_questions
 from fsdp_qlora.generation.scoring import Metric, load_metrics
-from fsdp_qlora.objectives.data import before_last_answer, prompt_of
+from fsdp_qlora.objectives.data import PromptPart, before_last_answer, prompt_of
 from fsdp_qlora.settings.sections import Settings
 from fsdp_qlora.tokens.corpus import Part
 
@@ -59,13 +59,14 @@ def _result_in(columns: Row) -> str | None:
     return None
 
 
-def asked_of(prompter: Prompter, part: Part, index: int, placed: tuple[str, Any]) -> Asked:
-    "Record `index` of some prompts as a question. `placed` is the row that it came from."
-    ((asked,),) = read_questions(prompter, part.name, iter([placed]), every_turn=False)
+def asked_of(prompter: Prompter, part: Part, index: int) -> Asked:
+    "Record `index` of some prompts, as a question."
+    assert isinstance(part, PromptPart)
+    place, row = part.row(index)
+    ((asked,),) = read_questions(prompter, part.name, iter([(place, row)]), every_turn=False)
     expected = asked.question.expected
     if not expected and (result := _result_in(asked.columns)):
         expected = prompter.encoder.tokenizer.encode(result, add_special_tokens=False)
-    _, row = placed
     given = _given(row, prompter.read(row).record)
     return replace(asked, question=Question(prompt_of(part, index), expected), given=given)
 
@@ -219,9 +220,9 @@ def _rewards_of(settings: Settings) -> Iterator[tuple[str, Reward, float]]:
         yield name, reward, own.reward_weights[number] if own.reward_weights else 1.0
 
 
-def _sample_of(part: Part) -> Collection[int]:
+def _sample_of(part: Part) -> list[int]:
     longest = max(range(len(part)), key=lambda index: part.outline(index)[0])
-    return {*range(200), longest}
+    return sorted({*range(min(len(part), 200)), longest})
 
 
 def reward_exam(
@@ -231,9 +232,7 @@ def reward_exam(
     asked = []
     for part in parts:
         wanted = _sample_of(part) if training else range(len(part))
-        for index, placed in enumerate(part.rows()):
-            if index in wanted:
-                asked.append(asked_of(prompter, part, index, placed))
+        asked += [asked_of(prompter, part, index) for index in wanted]
     exam = RewardExam(
         asked=asked,
         settings=settings.decoding,

@@ -8,17 +8,22 @@ __all__ = []
 # %% ../../nbs/17_objectives/03_data.ipynb #89292e81
 import hashlib
 import math
+import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import feather
 
 from fsdp_qlora.data.messages import Dialogue
 from fsdp_qlora.data.reading import fields_of, read_question, with_stand_in
 from fsdp_qlora.data.records import IGNORE, Chat, Document, Record, Tokens
 from fsdp_qlora.data.rows import tidy
+from fsdp_qlora.data.sources import unchanged
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.model.language_model import Objective
 from fsdp_qlora.objectives.rows import label_of, last_answer_only, read_judged, read_pair
@@ -167,7 +172,13 @@ class PairPart(PartWithColumns):
 class PromptPart(PartWithColumns):
     answers: int = 1
     new_tokens: int = 0
+    row_file: Path = Path()
     unit: ClassVar[str] = "prompts"
+
+    def row(self, index: int) -> tuple[str, Any]:
+        "The place and the row that a prompt came from."
+        table = pa.ipc.open_file(pa.memory_map(str(self.row_file))).read_all()
+        return pickle.loads(table["row"][int(index)].as_py())
 
     @cached_property
     def tiers(self) -> list[dict[int, int]]:
@@ -192,6 +203,28 @@ def prompt_of(part: Part, index: int) -> list[int]:
 
 def answered_with(prompt: list[int], answer: list[int]) -> Tokens:
     return Tokens(prompt + answer, [IGNORE] * len(prompt) + answer)
+
+# %% ../../nbs/17_objectives/03_data.ipynb #06f15ada
+def _row_file(part: Part) -> tuple[Path, str]:
+    "A file of the rows of `part`, and a hash of them."
+    assert isinstance(part.file, TokenFile) and part.file.entry and part.file.source
+    entry = part.file.entry
+    key = repr([part.file.source.files, part.digest, len(part)])
+    name = f"rows-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+    with entry.turn():
+        if not (folder := entry.find(name)):
+            draft = entry.draft()
+            digest = hashlib.sha256()
+            pickled = []
+            with unchanged(part.file.source):
+                for place, row in part.rows():
+                    digest.update(repr(row).encode())
+                    pickled.append(pickle.dumps((place, row)))
+            table = pa.table({"row": pa.array(pickled, pa.large_binary())})
+            feather.write_feather(table, draft / "rows.arrow", compression="uncompressed")
+            (draft / "digest").write_text(digest.hexdigest()[:8])
+            folder = entry.keep(name)
+    return folder / "rows.arrow", (folder / "digest").read_text()
 
 # %% ../../nbs/17_objectives/03_data.ipynb #a187a515
 COMPUTED = ("reference", "reference_point", "margin_weight", "ce_weight")
@@ -227,16 +260,14 @@ def part_for(objective: Objective, part: Part) -> Part:
         return part
     if not isinstance(part.file, TokenFile):
         raise UserError(f"--objective {objective.name} needs prompts, and {part.name} is a stream.")
-    read = [name for name in objective.columns if name not in COMPUTED]
-    columns = _columns_of(part, [] if objective.reads == "prompts" else read)
-    content = repr([values.tolist() for values in columns.values()])
-    if objective.reads == "prompts" and part.file.source:  # A reward may read any column.
-        content = part.file.source.fingerprint
-    digest = hashlib.sha256(content.encode()).hexdigest()[:8]
-    fields = part.name, part.file, part.chosen, part.draw, columns, digest
+    fields = part.name, part.file, part.chosen, part.draw
     if objective.reads == "prompts":
-        return PromptPart(*fields, objective.answers, objective.new_tokens)
-    return PairPart(*fields) if objective.reads == "pairs" else PartWithColumns(*fields)
+        path, digest = _row_file(part)
+        return PromptPart(*fields, {}, digest, objective.answers, objective.new_tokens, path)
+    columns = _columns_of(part, [name for name in objective.columns if name not in COMPUTED])
+    content = repr([values.tolist() for values in columns.values()])
+    kind = PairPart if objective.reads == "pairs" else PartWithColumns
+    return kind(*fields, columns, hashlib.sha256(content.encode()).hexdigest()[:8])
 
 
 def data_for(objective: Objective, data: RunData) -> RunData:
