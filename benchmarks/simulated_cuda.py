@@ -19,7 +19,7 @@ from typing import Any
 import torch
 from simulation.device import T4
 from simulation.jobs import Case, simulate
-from toy_objectives import focal, total_surprise
+from toy_objectives import focal, rows_for, total_surprise
 
 from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
 from fsdp_qlora.families.examples import example_checkpoint
@@ -78,6 +78,10 @@ def answering(**flags: Any) -> dict[str, Any]:
     """Flags for more questions than the batch has rows, so that answers leave and enter it."""
     questions = {"eval_dataset": write_jsonl(tiny_records(3)), "eval_metrics": "exact_match"}
     return questions | {"max_new_tokens": 4, "max_num_seqs": 2} | flags
+
+
+def aligning(objective: str, **flags: Any) -> dict[str, Any]:
+    return rows_for(objective) | {"context_length": 48} | flags
 
 
 def cases() -> dict[str, Case]:
@@ -166,6 +170,14 @@ def cases() -> dict[str, Case]:
             model("bloom") | OFFLOAD | answering(), known_syncs=(STARTING_A_PADDED_CACHE,)
         ),
         "T4, answers": Case(short | answering(train_type="hqq_lora"), card=T4),
+        "dpo, sharded": Case(llama | TWO | aligning("dpo", sft_weight=0.1)),
+        "dpo, last stage, full": Case(llama | PIPELINE | FULL | aligning("dpo"), rank=1),
+        "kto, tensor, dora": Case(short | TENSOR | aligning("kto", train_type="bnb_dora")),
+        "orpo, offload": Case(short | TWO | OFFLOAD | aligning("orpo")),
+        "T4, simpo": Case(short | aligning("simpo"), card=T4),
+        "grpo, sharded, KL": Case(llama | TWO | aligning("grpo", beta=0.1, temperature=0.7)),
+        "grpo, first stage": Case(llama | PIPELINE | aligning("grpo")),
+        "grpo, last stage, offload": Case(llama | PIPELINE | OFFLOAD | aligning("grpo", beta=1), 1),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
     }
@@ -191,6 +203,8 @@ QUICK = (
     "T4, nemotron_h, nvfp4",
     "trees, tiles, offload",
     "answers, sharded",
+    "dpo, sharded",
+    "grpo, sharded, KL",
     "multimodal",
 )
 

@@ -1,10 +1,11 @@
-"""Two steps of configs/qlora_70b.yaml, with random weights, on two ranks of 24 GB each."""
+"""Two steps of each config for 70B, with random weights, on two ranks of 24 GB each."""
 
 import os
 import random
 import time
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from unittest import SkipTest
 
 import torch
@@ -15,18 +16,19 @@ from large_checkpoint import (
     watching_memory,
     write_repeating_checkpoint,
 )
+from toy_objectives import longest_rows
 
 from fsdp_qlora import Run
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.commands.arguments import read_settings
 from fsdp_qlora.devices import device_type
-from fsdp_qlora.examples import write_jsonl
+from fsdp_qlora.examples import tiny_tokenizer, write_jsonl
 from fsdp_qlora.language.job import prepare
 from fsdp_qlora.runs.run import run_job
 from report.context import ROOT, Context
 from report.machine import GIB, Machine
 from report.results import Verdict, expect
-from report.runs import Flags, in_new_folder, planned
+from report.runs import Flags, in_new_folder
 from report.trials import Trial, run_trials
 
 CONFIG = ROOT / "configs/qlora_70b.yaml"
@@ -79,7 +81,7 @@ def _without_files() -> int:
     return status["VmRSS"] - status.get("RssFile", 0)
 
 
-def _two_steps(flags: Flags) -> Verdict:
+def _two_steps(config: Path, flags: Flags) -> Verdict:
     on_gpu = device_type() == "cuda"
     if on_gpu:
         total = torch.cuda.mem_get_info()[1]
@@ -89,7 +91,7 @@ def _two_steps(flags: Flags) -> Verdict:
         watching_memory(_resident, 0.1) as resident,
         watching_memory(_without_files, 0.1) as without_files,
     ):
-        job = prepare(read_settings(CONFIG, flags | AS_ON_SMALL_CARDS))
+        job = prepare(read_settings(config, flags | AS_ON_SMALL_CARDS))
         run_job(job)
     seconds = time.perf_counter() - start
 
@@ -102,48 +104,62 @@ def _two_steps(flags: Flags) -> Verdict:
     host_with_files = sum(across_ranks(max(resident)))
     run = Run(job.folder)
     values = run.values("loss") + run.values("grad_norm")
-    expect(len(values) == 2 * STEPS and all(values), f"the losses and gradient norms are {values}")
+    is_sound = len(values) == 2 * STEPS and None not in values and all(values[STEPS:])
+    expect(is_sound, f"the losses and gradient norms are {values}")
     steps = " and ".join(
         f"{end - begin:.1f}" for begin, end in pairwise([0, *run.values("seconds")])
     )
-    plan = planned(job, ranks=2)
+    assert job.choice
     sentences = [
         f"{flags['total_batch_size']} records of {job.settings.data.context_length:,} "
         "tokens a step",
-        f"GPU peak {allocated:.1f} GiB (planned {plan.peak_memory_gib:.1f})",
+        f"GPU peak {allocated:.1f} GiB (planned {job.choice.peak_gib:.1f})",
         f"{reserved:.1f} reserved of at most {CARD_GIB - CONTEXT_GIB:.1f}",
-        f"host peak {host:.1f} GiB for both ranks (planned {plan.host_memory_gib:.1f})",
+        f"host peak {host:.1f} GiB for both ranks (planned {job.choice.host_peak_gib:.1f})",
         f"{host_with_files:.1f} with mapped files",
         f"steps of {steps} s, and {seconds:.0f} s from loading to saving",
     ]
     return Verdict("measured", "; ".join(sentences))
 
 
-def on_two_small_cards(context: Context) -> None:
+def _run_cases(context: Context, cases: dict[str, tuple[Path, Flags]]) -> None:
     _require_room(context.machine)
-    shape = TINY if context.options.tiny else LLAMA_2_70B
-    length = 64 if context.options.tiny else read_settings(CONFIG, {}).data.context_length
     model = context.new_folder()
-    write_repeating_checkpoint(model, shape)
-    rng = random.Random(0)
-    rows = [rng.choices(range(shape["vocab_size"]), k=length) for _ in range(4 * STEPS)]
-    common = {
-        "model_name": model,
-        "dataset": write_jsonl({"input_ids": ids, "labels": ids} for ids in rows),
-    }
-    common |= {
-        "context_length": length,
-        "max_steps": STEPS,
-        "precision": context.machine.half,
-        "log_to": "stdout",
-    }
+    write_repeating_checkpoint(model, TINY if context.options.tiny else LLAMA_2_70B)
+    tiny_tokenizer().save_pretrained(model)
+    common = {"model_name": model, "max_steps": STEPS, "log_to": "stdout"}
+    common["precision"] = context.machine.half
     name = "a tiny model on two CPU ranks" if context.options.tiny else "70B on two cards"
     if len(context.machine.cards) == 1:
         name = "70B on two ranks that share one card and talk over sockets"
         os.environ.update(FASTER_LOOPBACK)
-    for (
-        case,
-        layout,
-    ) in LAYOUTS.items():  # A launch for each, so that neither inherits the other's memory.
-        function = partial(_two_steps, in_new_folder(context, common | layout))
+    for case, (config, flags) in cases.items():  # A launch each, so none inherits another's memory.
+        function = partial(_two_steps, config, in_new_folder(context, common | flags))
         run_trials(context, [Trial(name, case, function, timeout=None)], ranks=2)
+
+
+def _context_of(context: Context, config: Path) -> int:
+    return 64 if context.options.tiny else read_settings(config, {}).data.context_length
+
+
+def on_two_small_cards(context: Context) -> None:
+    vocabulary = (TINY if context.options.tiny else LLAMA_2_70B)["vocab_size"]
+    length = _context_of(context, CONFIG)
+    rng = random.Random(0)
+    rows = [rng.choices(range(vocabulary), k=length) for _ in range(4 * STEPS)]
+    data = {"dataset": write_jsonl({"input_ids": ids, "labels": ids} for ids in rows)}
+    data["context_length"] = length
+    _run_cases(context, {case: (CONFIG, data | layout) for case, layout in LAYOUTS.items()})
+
+
+def aligning_on_two_small_cards(context: Context) -> None:
+    cases = {}
+    for objective, records in ("dpo", 4), ("grpo", 1):
+        config = ROOT / f"configs/{objective}_70b.yaml"
+        length = _context_of(context, config)
+        flags = longest_rows(objective, length, records * STEPS)
+        flags |= {"context_length": length, "total_batch_size": records}
+        if context.options.tiny and objective == "grpo":
+            flags["max_new_tokens"] = 8
+        cases[objective] = config, flags
+    _run_cases(context, cases)

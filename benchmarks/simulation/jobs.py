@@ -9,18 +9,25 @@ from itertools import cycle
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import torch
+import torch.distributed as dist
 from torch import nn
 
+from fsdp_qlora import collectives
 from fsdp_qlora.building import assembly
 from fsdp_qlora.building.resolving import resolve_model
 from fsdp_qlora.building.weight_sources import with_placeholder_weights
 from fsdp_qlora.commands.tasks import task_of
 from fsdp_qlora.examples import scratch_folder
+from fsdp_qlora.objectives import reference
 from fsdp_qlora.ranks.layout import choose_layout, make_mesh
 from fsdp_qlora.runs.job import load_task
+from fsdp_qlora.runs.task import Task
 from fsdp_qlora.settings.parsing import parse_settings
 from fsdp_qlora.settings.sections import NOTHING_CHOSEN
+from fsdp_qlora.tokens.passes import Example
+from fsdp_qlora.tokens.tokenizing import count_targets
 from fsdp_qlora.training.runner import Accumulation
 from simulation.device import H100, Call, Card, Device, simulated
 from simulation.rules import Refused
@@ -90,6 +97,31 @@ def _generate(task: Any) -> None:
     task.examiner = replace(task.examiner, decoder=None)  # Only the first rank could score them.
 
 
+@contextmanager
+def _as_if_told() -> Iterator[None]:
+    """No other rank is there, so this one stands in for the first, and makes up their scores."""
+    own_log_probs = reference.own_log_probs
+
+    def with_others(runner: Any, batches: Any, examples: list[Example]) -> dict[int, Any]:
+        made_up = {
+            member: [np.ones(count_targets(each.labels)) for each in example.sequences]
+            for member, example in enumerate(examples)
+        }
+        return made_up | own_log_probs(runner, batches, examples)
+
+    with (
+        patch.object(reference, "own_log_probs", with_others),
+        patch.object(collectives, "rank_and_count", return_value=(0, dist.get_world_size())),
+    ):
+        yield
+
+
+def first_step(task: Task) -> None:
+    with _as_if_told():
+        task.begin(None)
+        task.trainer.fit(task.get_step, [lambda report: True])
+
+
 def simulate(case: Case) -> Seen:
     """Raises what the job would on a GPU, or `Refused`."""
     common = NOTHING_CHOSEN | {"world_size": 1, "output_dir": scratch_folder()}
@@ -99,10 +131,11 @@ def simulate(case: Case) -> Seen:
         job = task_of(settings).prepare(settings)
         task = stack.enter_context(closing(load_task(job, job.phases[-1])))
         seen = _watch(device, task.trainer.runner.model, case)
-        task.trainer.fit(task.get_step, [lambda report: True])
+        first_step(task)
         if settings.validation.eval_metrics:
             _generate(task)
-        task.evaluate()
+        with _as_if_told():
+            task.evaluate()
         seen = deepcopy(seen)
         if settings.relora.relora:
             task.after_step(settings.relora.relora + 1)

@@ -15,7 +15,7 @@ from statistics import fmean
 import numpy as np
 
 from fsdp_qlora.collectives import on_all_ranks
-from fsdp_qlora.errors import Halted, UserError
+from fsdp_qlora.errors import Halted, UserError, warn
 from fsdp_qlora.generation.batching import Draft, Request
 from fsdp_qlora.generation.exams import AnswerLine, Exam, prompter_of, write_answers
 from fsdp_qlora.language.rewards import RewardExam, asked_of
@@ -74,6 +74,7 @@ class RewardTask(LanguageTask):
         self.settings = job.settings.objective
         self.prompter = prompter_of(self.spec, job.settings, job.data.layout)
         self.latest: Line = {}
+        self.idle_steps = 0
 
     def summary(self) -> dict[str, list[str]]:
         names = ", ".join(reward.name for _, reward, _ in self.exam.rewards)
@@ -122,6 +123,13 @@ class RewardTask(LanguageTask):
         groups = np.array([advantages_of(each, self.settings.scale_rewards) for each in rewards])
         for line, advantage in zip(lines, groups.flat, strict=True):
             line["advantage"] = advantage
+        self.idle_steps = 0 if groups.any() else self.idle_steps + 1
+        if self.idle_steps == 5:
+            warn(
+                "in the last 5 steps, all the answers to each prompt earned the same reward, so "
+                f"they taught nothing. Read some in {self.examiner.folder}. If they are all wrong, "
+                "give partial credit, raise --max_new_tokens, or fine-tune first."
+            )
         step = index + 1
         if step == 1 or step % 10 == 0:
             some = lines[: 4 * exam.settings.num_samples]

@@ -16,10 +16,11 @@ from fsdp_qlora.settings.objective import ObjectiveSettings
 # %% ../../nbs/17_objectives/04_dpo.ipynb #20252406
 Figures = dict[str, Tensor]  # The `loss`, and whatever is logged beside it, for each example.
 OF_PREFERENCES = ("reward_margin", "reward_accuracy")
+TIE = 1e-4  # A smaller lead is rounding, whose sign would depend on the layout.
 
 
 def with_margins(losses: Tensor, margins: Tensor) -> Figures:
-    return {"loss": losses, "reward_margin": margins, "reward_accuracy": margins > 0}
+    return {"loss": losses, "reward_margin": margins, "reward_accuracy": margins > TIE}
 
 # %% ../../nbs/17_objectives/04_dpo.ipynb #ee805813
 def _shaped(margins: Tensor, settings: ObjectiveSettings) -> Tensor:

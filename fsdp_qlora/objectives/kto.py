@@ -8,7 +8,7 @@ __all__ = []
 # %% ../../nbs/17_objectives/05_kto.ipynb #ccd44b36
 import torch
 
-from fsdp_qlora.objectives.dpo import Figures
+from fsdp_qlora.objectives.dpo import TIE, Figures
 from fsdp_qlora.objectives.predictions import Predictions
 from fsdp_qlora.settings.objective import ObjectiveSettings
 
@@ -24,5 +24,5 @@ def kto(predictions: Predictions, settings: ObjectiveSettings) -> Figures:
         "loss": weights * (1 - leads.sigmoid()),
         # Its mean over the step is the good answers' mean reward, less the bad ones'.
         "reward_margin": settings.strength * log_ratios * columns["margin_weight"],
-        "reward_accuracy": leads > 0,
+        "reward_accuracy": leads > TIE,
     }

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/17_objectives/10_reference.ipynb #b420e94f
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -28,10 +29,10 @@ from fsdp_qlora.training.runner import Accumulation
 
 # %% ../../nbs/17_objectives/10_reference.ipynb #dc0a9434
 @torch.no_grad()
-def log_probs_of(
+def own_log_probs(
     runner: Accumulation, batches: Batches, examples: Sequence[Example]
-) -> list[list[np.ndarray]]:
-    "For each sequence of each example, its targets' log-probabilities. Every rank must call this."
+) -> dict[int, list[np.ndarray]]:
+    "Those of the examples that fall to this rank, by their number."
     plan = batches.contents_of(examples).plan(batches.ranks, batches.budget, batches.microbatches)
     share = plan[runner.place.data_rank]
     passes = [batches.pass_of([examples[member] for member in members]) for members in share]
@@ -41,13 +42,19 @@ def log_probs_of(
     reshard(runner.model)
     own = {}
     for members, result in zip(share, results, strict=False):  # Only the last stage has any.
-        rest = result["log_probs"].cpu().numpy()
+        rest = np.array(result["log_probs"].tolist(), np.float32)
         for member in members:
             ends = np.cumsum([count_targets(each.labels) for each in examples[member].sequences])
             *own[member], rest = np.split(rest, ends)
-    found = {
-        member: each for of_rank in on_all_ranks(lambda: own) for member, each in of_rank.items()
-    }
+    return own
+
+
+def log_probs_of(
+    runner: Accumulation, batches: Batches, examples: Sequence[Example]
+) -> list[list[np.ndarray]]:
+    "For each sequence of each example, its targets' log-probabilities. Every rank must call this."
+    own = own_log_probs(runner, batches, examples)
+    found = ChainMap(*on_all_ranks(lambda: own))
     return [found[member] for member in range(len(examples))]
 
 # %% ../../nbs/17_objectives/10_reference.ipynb #09e2d625

@@ -25,7 +25,10 @@ def with_implied_flags(given: Mapping[str, Any]) -> dict[str, Any]:
     if parse_section(MultimodalSettings, given).task == "multimodal":
         implied["train_type"] = "full"
     if given.get("objective") == "grpo":
-        implied |= {"temperature": "1", "metric_for_best_model": "reward"}
+        implied["temperature"] = "1"
+        keeps_best = parse_value("keep_best", bool | None, given.get("keep_best"))
+        if keeps_best or given.get("early_stopping_patience"):
+            implied["metric_for_best_model"] = "reward"
     return implied | dict(given)
 
 # %% ../../nbs/01_settings/13_defaults.ipynb #6202fbd2
