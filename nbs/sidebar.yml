@@ -17,6 +17,7 @@ website:
           - docs/models.md
           - docs/results.md
           - docs/generation.md
+          - docs/alignment.md
           - docs/scaling.md
           - docs/gpu.md
           - docs/parallelism.md
