@@ -20,7 +20,7 @@ setup(
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["fsdp_qlora*"]),
-    package_data={"fsdp_qlora": ["samples/*.jsonl", "samples/shapes/*.json"]},
+    package_data={"fsdp_qlora": ["py.typed", "*.pyi", "samples/*.jsonl", "samples/shapes/*.json"]},
     install_requires=settings["requirements"].split(),
     extras_require={
         extra: settings[f"{extra}_requirements"].split()

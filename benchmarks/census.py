@@ -24,8 +24,8 @@ from transformers.models.auto import modeling_auto
 
 from fsdp_qlora import UserError, export, launch
 from fsdp_qlora.examples import hide_gpus, scratch_folder, tiny_records, tiny_tokenizer, write_jsonl
-from fsdp_qlora.runs.run import run_job
 from fsdp_qlora.results.runs import Run
+from fsdp_qlora.runs.run import run_job
 from fsdp_qlora.testing import TinyRuns
 
 ARCHITECTURES = sorted(

@@ -73,10 +73,12 @@ website:
             contents: 19_language/*.ipynb
           - section: 20_multimodal/index.md
             contents: 20_multimodal/*.ipynb
-          - section: 21_commands/index.md
-            contents: 21_commands/*.ipynb
-          - section: 22_package/index.md
-            contents: 22_package/*.ipynb
+          - section: 21_starting/index.md
+            contents: 21_starting/*.ipynb
+          - section: 22_commands/index.md
+            contents: 22_commands/*.ipynb
+          - section: 23_package/index.md
+            contents: 23_package/*.ipynb
       - section: Tests
         href: tests/index.md
         contents: tests/*.ipynb

@@ -61,8 +61,19 @@ def read_tokenizer(folder: Path, trust_remote_code: bool = False) -> PreTrainedT
     return tokenizer
 
 # %% ../../nbs/14_building/01_tokenizer.ipynb #1d36c7bd
+CHATML = (
+    "{% for message in messages %}"
+    "{{ '<|im_start|>' + message.role + '\\n' + message.content + '<|im_end|>\\n' }}"
+    "{% endfor %}"
+    "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
+)
+_NAMED_TEMPLATES = {"chatml": CHATML, "plain": None}  # The second is no template at all.
+
+
 def _read_template(name: str) -> Any:
     path = Path(name).expanduser()
+    if name in _NAMED_TEMPLATES and not path.exists():
+        return _NAMED_TEMPLATES[name]
     if path.is_file():
         try:
             text = path.read_text(encoding="utf-8-sig")
@@ -200,7 +211,7 @@ def load_vocabulary(
     if chat_template:
         tokenizer.chat_template = _read_template(chat_template)
     _add_tokens(tokenizer, settings.add_tokens)
-    if chat_template:
+    if chat_template and tokenizer.chat_template:
         _check_template(tokenizer, chat_template)
 
     new = tuple(range(known, len(tokenizer)))

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -83,3 +84,17 @@ def import_function(name: str, expected: str = "a function") -> Callable[..., An
     except (ImportError, AttributeError, TypeError) as error:
         raise UserError(f"{name} is not {expected} that can be imported: {error}.") from None
     return function
+
+# %% ../../nbs/10_data/11_user_functions.ipynb #2c4aa296
+def function_of(name: str, expected: str = "a function") -> Callable[..., Any]:
+    "The function that Python passed as `name`, or else the one that is imported by it."
+    return getattr(name, "function", None) or import_function(name, expected)
+
+
+def importable_name(function: Callable[..., Any]) -> str:
+    "A name by which this process can import `function`."
+    module = sys.modules.setdefault("passed_in_python", ModuleType("passed_in_python"))
+    own = re.sub(r"\W", "", getattr(function, "__name__", "rows"))
+    names = (f"{own}_{number}" if number > 1 else own for number in count(1))
+    name = next(name for name in names if vars(module).setdefault(name, function) is function)
+    return f"{module.__name__}:{name}"

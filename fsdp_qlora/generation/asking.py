@@ -87,7 +87,7 @@ class Asker:
         if not spec.vocabulary.tokenizer:
             raise UserError(f"{model} has no tokenizer, so it cannot read or write text.")
         advise_on_template(data, spec.vocabulary.tokenizer)
-        layout = None if data.chat_template else result.record.get("layout")
+        layout = result.record.get("layout")
         prompter = replace(prompter_of(spec, settings, layout), tools=_read_tools(options.tools))
         return cls(result, spec, settings, options, prompter)
 

@@ -198,7 +198,9 @@ class Decoder:
         total = sum(request.samples for request in requests[:: self.place.data_ranks])
         finished = (draft for draft in self.stream(requests) if draft.is_over)
         hidden = not self.place.is_first
-        own = list(tqdm(finished, "Answering", total, leave=False, delay=30, disable=hidden))
+        own = list(
+            tqdm(finished, "Answering", total, leave=False, delay=30, disable=hidden or None)
+        )
         if self.place.data_ranks > 1:
             told = own if self.place.rank == speaker_of(self.place) else []
             own = [draft for of_rank in on_all_ranks(lambda: told) for draft in of_rank]

@@ -182,8 +182,10 @@ def prompter_of(spec: ModelSpec, settings: Settings, layout: str | None) -> Prom
     tokenizer = spec.vocabulary.tokenizer
     if not tokenizer:
         raise UserError("The model has no tokenizer, so it cannot read or write text.")
-    if layout is None and not tokenizer.chat_template:
-        layout = "{prompt}"
+    if not tokenizer.chat_template:
+        layout = layout or "{prompt}"
+    elif settings.data.chat_template:
+        layout = None
     data = settings.with_flags({"train_on_prompt": False}).data
     return Prompter(Encoder.of(tokenizer, data), data, layout)
 

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from fsdp_qlora.data.user_functions import import_function
+from fsdp_qlora.data.user_functions import function_of
 from fsdp_qlora.errors import Halted, UserError
 from fsdp_qlora.generation.tool_calls import calls_in
 from fsdp_qlora.settings.values import is_users
@@ -115,10 +115,8 @@ class Metric:
     def __init__(self, setting: str) -> None:
         self.setting = setting
         self.name = re.split("[:.]", setting)[-1].strip("<>")
-        self.function = getattr(setting, "function", None) or _BUILT_IN.get(setting)
-        self.function = self.function or import_function(
-            setting, expected=f"a {self.kind}, or a function"
-        )
+        expected = f"a {self.kind}, or a function"
+        self.function = _BUILT_IN.get(setting) or function_of(setting, expected)
         self.parameters = inspect.signature(self.function).parameters.values()
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
@@ -144,7 +142,6 @@ class Metric:
     def __call__(self, line: dict[str, Any], place: str) -> float | None:
         "The score of the answer in `line`. An error names its `place`."
         arguments = self.arguments(line, place)
-        assert self.function
         try:
             score = self.function(**arguments)
         except Exception as error:

@@ -51,8 +51,9 @@ from fsdp_qlora.training.schedules import make_schedule
 # %% ../../nbs/19_language/10_job.ipynb #dd7baffe
 def _check_validation(settings: Settings) -> None:
     has_held_out = settings.data.eval_dataset or settings.data.eval_split
-    if settings.validation.eval_every and not has_held_out:
-        raise UserError("--eval_every needs held-out data. Pass --eval_dataset or --eval_split.")
+    if settings.validation.is_periodic and not has_held_out:
+        flag = "eval_every" if settings.validation.eval_every else "evals_per_epoch"
+        raise UserError(f"--{flag} needs held-out data. Pass --eval_dataset or --eval_split.")
     has_test = settings.data.test_dataset or settings.data.test_split
     if settings.validation.eval_metrics and not (has_held_out or has_test):
         raise UserError("--eval_metrics needs held-out data. Pass --eval_dataset or --eval_split.")
@@ -169,12 +170,12 @@ def _advise(settings: Settings, spec: ModelSpec, steps: range) -> None:
         )
 
 
-def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:
-    "Warn of the chat template's tokens that look untrained and will stay so."
+def untrained_in_template(spec: ModelSpec, data: RunData) -> list[str]:
+    "The chat template's tokens that look untrained and will stay so."
     tokenizer = spec.vocabulary.tokenizer
     templated = [part for part in data.training.parts if part.file.tally.layout is None]
     if not (spec.saves_adapter and templated and tokenizer and tokenizer.chat_template):
-        return
+        return []
     seen: set[int] = set()
     for part in templated:
         for index in range(min(len(part), 100)):
@@ -186,9 +187,13 @@ def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:
     for name in frozen:
         ids |= added - set(spec.tuning.token_ids.get(name, ()))
     if not ids:
-        return
+        return []
     weights = [spec.sources[f"{name}.weight"] for name in frozen]
-    if tokens := untrained_tokens(tokenizer, sorted(ids), weights):
+    return untrained_tokens(tokenizer, sorted(ids), weights)
+
+
+def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:
+    if tokens := untrained_in_template(spec, data):
         warn(
             f"the chat template's tokens {', '.join(tokens)} look untrained in this model, "
             "and adapters leave them frozen, so it may never learn to stop. "
@@ -196,7 +201,16 @@ def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:
         )
 
 # %% ../../nbs/19_language/10_job.ipynb #5f101dd6
-def _resolve_spec(settings: Settings, objective: Objective) -> ModelSpec:
+def load_run_data(settings: Settings, spec: ModelSpec, objective: Objective) -> RunData:
+    rows = spec.config.get_text_config().vocab_size
+    reader = READERS[objective.reads]
+    data = load_data(settings.data, spec.vocabulary.tokenizer, rows, settings.batches.seed, reader)
+    parts = data.training.parts + data.held_out + data.test
+    check_length(spec.config, max(max(part.sizes) for part in parts))
+    return data_for(objective, data)
+
+
+def resolve_spec(settings: Settings, objective: Objective) -> ModelSpec:
     lora = with_adapter_unpacked(settings.lora)
     spec = resolve_model(settings.model, lora, settings.data.chat_template, relora=settings.relora)
     if not objective.dropout:
@@ -248,15 +262,10 @@ def prepare(settings: Settings) -> LanguageJob:
     seed = run.settings.batches.seed
     objective = objective_of(run.settings)
 
-    spec = _resolve_spec(run.settings, objective)
+    spec = resolve_spec(run.settings, objective)
     run = _with_clock_stopped(run, spec)
     settings = run.settings
-    vocabulary = spec.config.get_text_config().vocab_size
-    reader = READERS[objective.reads]
-    data = load_data(settings.data, spec.vocabulary.tokenizer, vocabulary, seed, reader)
-    data = data_for(objective, data)
-    parts = data.training.parts + data.held_out + data.test
-    check_length(spec.config, max(max(part.sizes) for part in parts))
+    data = load_run_data(settings, spec, objective)
 
     phases = _plan_phases(run, spec, data, objective)
     exams = set_exams(spec, settings, data, phases[-1].steps.stop)

@@ -86,7 +86,7 @@ class Reward(Metric):
     def __init__(self, setting: str) -> None:
         super().__init__(setting)
         if hasattr(getattr(setting, "function", None), "__name__"):
-            self.name = self.function.__name__.strip("<>")  # type: ignore[union-attr]
+            self.name = self.function.__name__.strip("<>")
 
     def of_line(self, line: AnswerLine, place: str) -> float | None:
         "The reward that a task metric gives."
@@ -109,7 +109,6 @@ class Reward(Metric):
         "The rewards that a user's function gives to answers from these `places` in the data."
         where = places[0] if len(set(places)) == 1 else f"{places[0]} and other rows"
         arguments = self.arguments(arguments, where)
-        assert self.function
         try:
             values = self.function(**arguments)
             if inspect.iscoroutine(values):

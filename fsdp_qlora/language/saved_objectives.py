@@ -138,8 +138,7 @@ class Examination:
         settings = candidate.settings
         if objective.reads != "prompts" and not settings.validation.eval_metrics:
             return None
-        layout = None if settings.data.chat_template else self.result.record.get("layout")
-        prompter = prompter_of(candidate.spec, settings, layout)
+        prompter = prompter_of(candidate.spec, settings, self.result.record.get("layout"))
         if objective.reads == "prompts":
             return reward_exam(candidate.parts, candidate.spec, settings, prompter, training=False)
         return exam_of_parts(candidate.parts, candidate.spec, settings, prompter)

@@ -144,7 +144,9 @@ def fill(
     "Read this rank's piece of each weight, and start the adapters. Returns slices and checksums."
     checksums = {}
     filled = set()
-    for name in tqdm(sources, desc="Loading", unit=" tensors", disable=not progress, leave=False):
+    for name in tqdm(
+        sources, desc="Loading", unit=" tensors", disable=not progress or None, leave=False
+    ):
         owner, _, attribute = name.rpartition(".")
         module = model.get_submodule(owner)
         if isinstance(module, LoraLinear) and attribute in ("weight", "bias"):

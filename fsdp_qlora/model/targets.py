@@ -18,7 +18,7 @@ def matching(names: list[str], target: str) -> list[str]:
 
 def choose_targets(linear_names: list[str], targets: tuple[str, ...], model_type: str) -> list[str]:
     "The layers that `--lora_target_modules` selects from `linear_names`."
-    if targets == ("all",):
+    if targets in [("all",), ("all-linear",)]:  # The second is PEFT's word for it.
         return linear_names
     known = ", ".join(dict.fromkeys(name.rpartition(".")[2] for name in linear_names))
     if targets == ("default",):

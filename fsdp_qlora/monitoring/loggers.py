@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/12_monitoring/02_loggers.ipynb #c82dbe9a
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib.util import find_spec
@@ -16,8 +17,9 @@ from typing import Any
 from tqdm import tqdm
 
 from fsdp_qlora.errors import UserError, warn
-from fsdp_qlora.monitoring.metrics import METRICS_FILE, PLOT_FILE, Logger, Record, to_plot
+from fsdp_qlora.monitoring.metrics import METRICS_FILE, PLOT_FILE, Logger, Record, title_of, to_plot
 from fsdp_qlora.settings.output import LogSettings
+from fsdp_qlora.terminal import Output
 from fsdp_qlora.training.step import Line
 
 # %% ../../nbs/12_monitoring/02_loggers.ipynb #b049bc00
@@ -26,7 +28,8 @@ def _summarize(line: Line) -> str:
         rewards = [name for name in ("reward", "reward_accuracy") if name in line]
         shown = "".join(f"{name} {line[name]:.2f}, " for name in rewards)
         return (
-            f"loss {line['loss']:.4f}, {shown}{line['tokens_per_s']:,.0f} tokens/s, "
+            f"loss {line['loss']:.4f}, {shown}lr {line.get('lr', 0):.1e}, "
+            f"epoch {line.get('epoch', 0):.2f}, {line['tokens_per_s']:,.0f} tokens/s, "
             f"{line['peak_memory_gib']:.1f} GiB"
         )
     return ", ".join(f"{name} {round(value, 4)}" for name, value in line.items() if name != "step")
@@ -35,7 +38,7 @@ def _summarize(line: Line) -> str:
 @contextmanager
 def _to_bar(first: int, steps: int) -> Iterator[Logger]:
     layout = "{n_fmt}/{total_fmt} |{bar}| {elapsed}, {remaining} left{postfix}"
-    width = min(100, shutil.get_terminal_size().columns - 1)
+    width = min(130, shutil.get_terminal_size().columns - 1)
     with tqdm(initial=first, total=steps, bar_format=layout, ncols=width) as bar:
 
         def log(line: Line) -> None:
@@ -45,7 +48,7 @@ def _to_bar(first: int, steps: int) -> Iterator[Logger]:
             bar.set_postfix_str(_summarize(line), refresh=False)
             if line["step"] < steps:
                 bar.update(line["step"] - bar.n)
-            else:  # Closing draws it. A file keeps every drawing, so that must be the only one.
+            else:  # The last evaluations come below it.
                 bar.n = steps
                 bar.close()
 
@@ -150,7 +153,7 @@ def open_loggers(
     "One logger that feeds the file, the plot and all of `--log_to`, over the `steps` still to go."
     records: dict[str, AbstractContextManager[Logger]] = {
         METRICS_FILE: nullcontext(record or Record(folder)),
-        PLOT_FILE: to_plot(folder),
+        PLOT_FILE: to_plot(folder, title_of(config)),
     }
     views = {
         "wandb": _to_wandb(settings, folder, config, run_id),
@@ -158,7 +161,9 @@ def open_loggers(
         "tqdm": _to_bar(steps.start, steps.stop),
         "stdout": _to_stdout(steps.stop),
     }
-    wanted = records | {name: views[name] for name in settings.log_to}
+    instead = {} if Output(sys.stderr).isatty() else {"tqdm": "stdout"}  # A log wants lines.
+    names = [instead.get(name, name) for name in settings.log_to]
+    wanted = records | {name: views[name] for name in names}
     with ExitStack() as stack:
         loggers = {name: stack.enter_context(_forgiving(name, wanted[name])) for name in wanted}
 

@@ -9,10 +9,12 @@ __all__ = []
 import json
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -69,42 +71,80 @@ def read_metrics(folder: Path) -> list[Line]:
     return [json.loads(line) for line in lines[:-1]]
 
 # %% ../../nbs/12_monitoring/01_metrics.ipynb #fecf266f
-def _plot_one(
-    axis: Axes, lines: list[Line], name: str, style: str = "-", label: str | None = None
-) -> None:
+def curve(lines: list[Line], name: str) -> tuple[list[int], list[float]]:
+    "The steps at which a metric has a value, and those values."
     having = [line for line in lines if line.get(name) is not None]
-    if having:
-        steps = [line["step"] for line in having]
-        axis.plot(steps, [line[name] for line in having], style, label=label)
+    return [line["step"] for line in having], [line[name] for line in having]
 
 
-def plot_metrics(lines: list[Line]) -> Figure:
-    "The losses, the learning rate and the speed against the step."
-    figure = Figure(figsize=(7, 5), dpi=100, layout="constrained")
-    loss, rate, speed = figure.subplots(3, sharex=True, height_ratios=[3, 1, 1])
-    # With rewards the loss stays near zero, and says nothing.
-    main = "reward" if any("reward" in line for line in lines) else "loss"
-    _plot_one(loss, lines, main, label="training")
-    _plot_one(loss, lines, f"eval_{main}", style="o", label="held out")
-    _plot_one(rate, lines, "lr")
-    _plot_one(speed, lines, "tokens_per_s")
-    if loss.lines:
-        loss.legend()
-    loss.set(ylabel=main)
-    rate.set(ylabel="rate", ylim=(0, 1.05 * rate.get_ylim()[1]))
-    speed.set(xlabel="step", ylabel="tokens/s", ylim=(0, 1.05 * speed.get_ylim()[1]))
+def smoothed(values: list[float]) -> np.ndarray:
+    "Each value's mean with its neighbours, a twentieth of the run or two steps on each side."
+    reach = max(2, len(values) // 20)
+    totals = np.cumsum([0, *values])
+    places = np.arange(len(values))
+    starts = np.maximum(places - reach, 0)
+    ends = np.minimum(places + reach + 1, len(values))
+    return (totals[ends] - totals[starts]) / (ends - starts)
+
+
+def main_metric(lines: list[Line]) -> str:
+    "With rewards the loss stays near zero, and says nothing."
+    return "reward" if any("reward" in line for line in lines) else "loss"
+
+
+def best_step(lines: list[Line]) -> int | None:
+    "The step that `--keep_best` kept, or else that of the best evaluation."
+    if kept := curve(lines, "best_step")[1]:
+        return int(kept[-1])
+    name = main_metric(lines)
+    steps, values = curve(lines, f"eval_{name}")
+    best = max if name == "reward" else min
+    return steps[values.index(best(values))] if values else None
+
+
+def _plot_main(axis: Axes, lines: list[Line]) -> None:
+    name = main_metric(lines)
+    steps, values = curve(lines, name)
+    axis.plot(steps, values, color="C0", alpha=0.3, linewidth=1)
+    axis.plot(steps, smoothed(values), color="C0", label="training, smoothed")
+    if (best := best_step(lines)) is not None:
+        axis.plot(*curve(lines, f"eval_{name}"), "o", color="C1", label="held out")
+        axis.axvline(best, color="C1", linestyle=":", label=f"best: step {best}")
+    axis.set(ylabel=name)
+    axis.legend()
+
+
+def plot_metrics(lines: list[Line], title: str = "") -> Figure:
+    "The losses, the gradient's norm, the learning rate and the speed against the step."
+    figure = Figure(figsize=(7, 6), dpi=100, layout="constrained")
+    main, *others = figure.subplots(4, sharex=True, height_ratios=[3.5, 1, 1, 1])
+    _plot_main(main, lines)
+    main.set_title(title, parse_math=False)
+    labels = {"grad_norm": "grad norm", "lr": "rate", "tokens_per_s": "tokens/s"}
+    for axis, name in zip(others, labels, strict=True):
+        axis.plot(*curve(lines, name))
+        axis.set(ylabel=labels[name], ylim=(0, 1.05 * axis.get_ylim()[1]))
+    others[-1].set(xlabel="step")
     return figure
+
+
+def title_of(settings: Mapping[str, Any]) -> str:
+    "A few words on a run that has these flat `settings`."
+    model = settings.get("model_name") or settings.get("model_config") or ""
+    sources = settings.get("dataset") or () if settings.get("task") != "multimodal" else ()
+    data = ", ".join(Path(source).name[:30] for source in sources[:2])
+    return f"{Path(model).name}, {settings.get('train_type')}" + (f", on {data}" if data else "")
 
 # %% ../../nbs/12_monitoring/01_metrics.ipynb #5cfb7d99
 @contextmanager
-def to_plot(folder: Path) -> Iterator[Logger]:
+def to_plot(folder: Path, title: str = "") -> Iterator[Logger]:
     "A logger that draws the folder's metrics from time to time, and at the end."
     due = time.monotonic() + 20
 
     def draw() -> None:
         nonlocal due
         start = time.monotonic()
-        plot_metrics(read_metrics(folder)).savefig(folder / ".loss.png")
+        plot_metrics(read_metrics(folder), title).savefig(folder / ".loss.png")
         (folder / ".loss.png").replace(folder / PLOT_FILE)
         due = start + max(20, 100 * (time.monotonic() - start))
 

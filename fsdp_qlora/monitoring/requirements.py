@@ -41,7 +41,7 @@ def check_requirements(settings: Settings, evaluated: list[str], has_mfu: bool) 
             f"--metric_for_best_model: this run will not log {validation.followed}. "
             f"It evaluates {', '.join(figures) or 'nothing'}, and --eval_metrics adds others."
         )
-    known = [field.name for field in fields(Report)] + evaluated
+    known = [field.name for field in fields(Report)] + ["epoch", *evaluated]
     if has_mfu:
         known.append("mfu")
     if settings.log.log_param_norms:

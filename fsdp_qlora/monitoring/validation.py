@@ -17,6 +17,7 @@ from fsdp_qlora.collectives import local
 from fsdp_qlora.errors import warn
 from fsdp_qlora.monitoring.metrics import Logger
 from fsdp_qlora.settings.training import ValidationSettings
+from fsdp_qlora.settings.values import is_due
 from fsdp_qlora.training.step import Line
 from fsdp_qlora.training.training_loop import Report
 
@@ -36,6 +37,7 @@ class Validation:
     misses: int = 0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     tie_break: float = math.inf  # The held-out loss of the best evaluation.
+    steps_per_epoch: int = 1
 
     @property
     def out_of_patience(self) -> bool:
@@ -69,9 +71,11 @@ class Validation:
 
     def __call__(self, report: Report) -> bool:
         is_last = report.step == self.steps
-        every = self.settings.eval_every
-        is_due = every and report.step % every == 0
-        if is_due or (is_last and self.settings.keep_best):  # The last checkpoint needs the best.
+        settings = self.settings
+        due = is_due(
+            report.step, settings.eval_every, settings.evals_per_epoch, self.steps_per_epoch
+        )
+        if due or (is_last and settings.keep_best):  # The last checkpoint needs the best.
             self.evaluate(report.step)
         if is_last or not self.out_of_patience:
             return False

@@ -134,7 +134,7 @@ def prepare(settings: Settings) -> MultimodalJob:
     data = load_data(settings, design)
     settings = _self_contained(run.settings, design, data)
     fixed_eval = settings.multimodal.fixed_eval
-    if (settings.validation.eval_every or fixed_eval) and not data.held_out:
+    if (settings.validation.is_periodic or fixed_eval) and not data.held_out:
         raise UserError(
             "--eval_every and --fixed_eval need held-out data, under val.datasets in data_config."
         )

@@ -98,7 +98,7 @@ class References:
             raise UserError(NOT_THE_START)
         hidden = not is_first_rank()
         with tqdm(
-            desc="Reference", total=len(missing), leave=False, delay=5, disable=hidden
+            desc="Reference", total=len(missing), leave=False, delay=5, disable=hidden or None
         ) as bar:
             for start in range(0, len(missing), 128):
                 records = missing[start : start + 128]

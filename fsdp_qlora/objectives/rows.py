@@ -31,6 +31,10 @@ def _names_of_answers(fields: Row) -> tuple[str, str] | None:
     return next((pair for pair in _ANSWERS.items() if set(pair) <= fields.keys()), None)
 
 
+def is_pair(fields: Row) -> bool:
+    return _names_of_answers(fields) is not None
+
+
 def _with_answer(fields: Row, answer: Any, asked: list[Form]) -> Record:
     "The record of a pair's prompt with one of its answers. `fields` has neither answer."
     if asked and len(asked[0].needs) > 1:

@@ -73,9 +73,13 @@ def read_pickle(path: Path) -> Any:
 class _PipeWriter(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, pipe: Connection, stream: str) -> None:
+    def __init__(self, pipe: Connection, stream: str, is_terminal: bool = False) -> None:
         self.pipe = pipe
         self.stream = stream
+        self.is_terminal = is_terminal  # At the other end. Only then are bars drawn.
+
+    def isatty(self) -> bool:
+        return self.is_terminal
 
     def write(self, text: str) -> int:
         for start in range(0, len(text), 100):
@@ -93,9 +97,9 @@ def _print_or_pass_on(record: logging.LogRecord) -> bool:
     return False
 
 
-def _send_output_to(pipe: Connection) -> None:
+def _send_output_to(pipe: Connection, is_terminal: bool) -> None:
     sys.stdout = _PipeWriter(pipe, "stdout")
-    sys.stderr = _PipeWriter(pipe, "stderr")
+    sys.stderr = _PipeWriter(pipe, "stderr", is_terminal)
     PRINTER.addFilter(_print_or_pass_on)
     # The lock that tqdm would make is a system semaphore, which a stopped rank leaks, noisily.
     tqdm.set_lock(threading.RLock())
@@ -219,12 +223,13 @@ def run_rank(
     output: Connection,
     peer_timeout: int,
     heeded: list[signal.Signals],
+    is_terminal: bool,
 ) -> None:
     "The entry point of each rank that we start. It heeds the same signals as its caller."
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL if number in heeded else signal.SIG_IGN)
     threading.Thread(target=_exit_with_caller, daemon=True).start()
-    _send_output_to(output)
+    _send_output_to(output, is_terminal)
     _adopt_environment(environment)
     rank = os.environ["RANK"]
     try:

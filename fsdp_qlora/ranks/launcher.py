@@ -42,6 +42,7 @@ from fsdp_qlora.ranks.nodes import meeting_point
 from fsdp_qlora.ranks.outer_job import is_joining
 from fsdp_qlora.ranks.stopping import MAILBOX, handling_stop_signals, heeded_signals, pass_on
 from fsdp_qlora.settings.hardware import LaunchSettings
+from fsdp_qlora.terminal import Output
 
 # %% ../../nbs/02_ranks/07_launcher.ipynb #368e03bc
 _PRELOAD = [
@@ -177,7 +178,15 @@ def _run_ranks(config: LaunchConfig, folder: Path, peer_timeout: int) -> None:
 
     try:
         with relayed_output() as output, _as_guest(on_signal):
-            elastic_launch(config, run_rank)(folder, environment, output, peer_timeout, heeded)
+            arguments = (
+                folder,
+                environment,
+                output,
+                peer_timeout,
+                heeded,
+                Output(sys.stderr).isatty(),
+            )
+            elastic_launch(config, run_rank)(*arguments)
     except ChildFailedError as failed:
         error = _first_error(failed, folder, config.nproc_per_node)
         if mailbox.exists() and mailbox.read_text():

@@ -81,7 +81,9 @@ def write_merged(spec: ModelSpec, folder: Path, dtype: torch.dtype, quantized: b
     spec.require("weights")
     model = build_empty(spec)
     count = len(spec.checkpoint)
-    with tqdm(total=count, desc="Merging", unit=" tensors", leave=False, delay=1) as progress:
+    with tqdm(
+        total=count, desc="Merging", unit=" tensors", leave=False, delay=1, disable=None
+    ) as progress:
 
         def get(name: str) -> Tensor:
             progress.update()

@@ -135,7 +135,7 @@ _UNLISTED = ("dataset_args", "output_dir", "overwrite_output_dir")
 
 
 def _block(values: dict[str, Any]) -> str:
-    text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
+    text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=10**6)
     return "".join(f"    {line}\n" for line in text.splitlines())
 
 

@@ -28,6 +28,7 @@ from fsdp_qlora.runs.state import State
 from fsdp_qlora.runs.task import Task
 from fsdp_qlora.settings.parsing import to_yaml
 from fsdp_qlora.settings.sections import Settings
+from fsdp_qlora.settings.values import is_due
 from fsdp_qlora.training.optimizers import gradient_norm
 from fsdp_qlora.training.training_loop import Report
 
@@ -43,6 +44,7 @@ class Reporter:
 
     def __call__(self, report: Report) -> None:
         line = asdict(report)
+        line["epoch"] = report.step / self.task.trainer.schedule.steps_per_epoch
         if self.task.peak_tflops:
             line["mfu"] = report.tflops / self.task.peak_tflops
         line |= self.task.after_step(report.step)
@@ -101,9 +103,10 @@ class Saver:
     def __call__(self, report: Report) -> bool:
         if report.step >= self.last_step:  # The end of the run has a save of its own.
             return False
-        every = self.settings.checkpoints.save_every
+        asked = self.settings.checkpoints
+        epoch = self.task.trainer.schedule.steps_per_epoch
         is_sound = math.isfinite(report.grad_norm) or report.step in self.task.trainer.skip
-        if every and report.step % every == 0 and is_sound:
+        if is_sound and is_due(report.step, asked.save_every, asked.saves_per_epoch, epoch):
             self._save_routinely()
         self.signal = self.asked_to_stop()
         return bool(self.signal)

@@ -19,6 +19,7 @@ import torch
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.devices import keep_freed_memory
 from fsdp_qlora.errors import DoesNotFit, UserError, is_first_rank, without_credentials
+from fsdp_qlora.monitoring.callbacks import load_callbacks
 from fsdp_qlora.monitoring.mfu import peak_tflops
 from fsdp_qlora.monitoring.requirements import check_requirements
 from fsdp_qlora.ranks.inside import describe_full_gpu
@@ -109,7 +110,8 @@ def make_job(
     run: Preflight, data: Data, phases: list[OwnPhase], figures: list[str], compute: torch.dtype
 ) -> Job[Data, OwnPhase]:
     "The job of these phases. `figures` names what its task will log, besides the loop's own."
-    check_requirements(run.settings, figures, has_mfu=bool(peak_tflops(compute)))
+    if not load_callbacks(run.settings.log.callbacks):  # They may add any figure.
+        check_requirements(run.settings, figures, has_mfu=bool(peak_tflops(compute)))
     if run.newest:
         check_phases(run.newest, phases)
     settings = run.settings

@@ -179,14 +179,19 @@ def in_units(count: float) -> str:
     return f"{count / 2**30:.2f} GiB" if count >= 2**30 else f"{count / 2**20:.2f} MiB"
 
 
-def _new_checkpoints(settings: Settings, steps: int, held: int) -> int:
+def _new_checkpoints(settings: Settings, steps: int, held: int, steps_per_epoch: int = 1) -> int:
     "How many more checkpoints there will be after `steps`, if there are `held` now."
     asked = settings.checkpoints
-    saves = math.ceil(steps / asked.save_every) if asked.save_every else int(asked.autoresume)
+    every = asked.save_every
+    if asked.saves_per_epoch:
+        every = math.ceil(steps_per_epoch / asked.saves_per_epoch)
+    saves = math.ceil(steps / every) if every else int(asked.autoresume)
     return max(0, min(held + saves, asked.keep_checkpoints or held + saves) - held)
 
 
-def check_room(settings: Settings, start: Start, steps: int, result: int, checkpoint: int) -> None:
+def check_room(
+    settings: Settings, start: Start, steps: int, result: int, checkpoint: int, epoch: int = 1
+) -> None:
     "Refuse a run whose `result` cannot fit. That and `checkpoint` are sizes in bytes."
     total, _, free = shutil.disk_usage(start.folder)
     if not (settings.output.save_model and total):  # Some mounted buckets report no size.
@@ -203,7 +208,7 @@ def check_room(settings: Settings, start: Start, steps: int, result: int, checkp
             f"The result needs {in_units(result)}, and {start.folder} has room for "
             f"{in_units(free)}. Make room, or change --output_dir."
         )
-    count = _new_checkpoints(settings, steps, len(held)) if shares_disk else 0
+    count = _new_checkpoints(settings, steps, len(held), epoch) if shares_disk else 0
     if result + count * checkpoint > free:
         warn(
             f"the result and {count:,} checkpoints need {in_units(result + count * checkpoint)}, "

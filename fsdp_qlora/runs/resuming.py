@@ -223,7 +223,7 @@ def resume_flags(url: str, given: dict[str, Any]) -> dict[str, Any]:
             f"The objective of {url} is the function {flags['objective']}. "
             "To run it, pass it yourself."
         )
-    for flag in "eval_metrics", "reward_funcs":
+    for flag in "eval_metrics", "reward_funcs", "callbacks":
         if function := next(filter(is_users, flags.get(flag, ())), None):
             raise UserError(
                 f"{url} names the function {function}. To run it, pass --{flag} yourself."

@@ -23,6 +23,7 @@ from fsdp_qlora.errors import (
     warn,
     without_credentials,
 )
+from fsdp_qlora.monitoring.callbacks import Callbacks
 from fsdp_qlora.monitoring.loggers import open_loggers
 from fsdp_qlora.monitoring.profiling import profiling
 from fsdp_qlora.monitoring.validation import Validation
@@ -76,7 +77,7 @@ def _check_room(task: Task, settings: Settings, start: Start, steps: range) -> N
     if settings.validation.keep_best:
         copies += 1
     checkpoint = total_bytes(task.weights()) + copies * total_bytes(task.trainer.updater.trained)
-    sizes = len(steps), task.result_bytes(), checkpoint
+    sizes = len(steps), task.result_bytes(), checkpoint, task.trainer.schedule.steps_per_epoch
     on_all_ranks(lambda: check_room(settings, start, *sizes), first_only=True)
 
 # %% ../../nbs/13_runs/14_run.ipynb #f6f5418a
@@ -130,7 +131,7 @@ def _train(task: Task, hooks: list[Hook], saver: Saver, settings: Settings, fold
             raise UserError(
                 f"{error} Their records are in {folder / SKIPPED_FOLDER}, and the last good state "
                 f"is in {url}. If the loss had blown up, go back further. Lower --lr, add "
-                "--apply_gradient_clipping, leave fp16 for another --precision, "
+                "--max_grad_norm 1, leave fp16 for another --precision, "
                 "or use --skip_batches."
             ) from None
 
@@ -152,7 +153,7 @@ def _save_result(task: Task, saver: Saver) -> None:
 
 def _finish(task: Task, validation: Validation, saver: Saver, settings: Settings) -> None:
     step = task.trainer.progress.step
-    if settings.checkpoints.save_every or settings.checkpoints.autoresume:
+    if settings.checkpoints.saves_at_end:
         try:
             saver.save()
         except UserError as error:  # The result may still fit.
@@ -177,6 +178,7 @@ def _run_phase(
     identity = phase.identity | task.loaded_identity()
     trained = trainer.updater.trained
     validation = Validation(settings.validation, task.evaluate, trained, _discard, last_step)
+    validation.steps_per_epoch = trainer.schedule.steps_per_epoch
     state = State(task.weights, trainer, validation)
     if start.checkpoint and not handed:
         check_identity(start.checkpoint, identity)
@@ -201,20 +203,24 @@ def _run_phase(
             last_step=last_step,
         )
         with _logging(settings, start, home, steps_left) as log:
-            validation.log = log
-            reporter = Reporter(task, settings, start.folder, log)
+            validation.log = callbacks = Callbacks(settings.log.callbacks, log)
+            reporter = Reporter(task, settings, start.folder, callbacks)
             hooks: list[Hook] = [reporter, saver]
             if task.has_held_out:
                 hooks = [reporter, validation, saver]
                 if not start.checkpoint:
                     validation.evaluate(0)
-            if not validation.out_of_patience:
-                _train(task, hooks, saver, settings, start.folder)
+
+            def is_ended(report: object = None) -> bool:
+                return validation.out_of_patience or callbacks.has_stopped
+
+            if not is_ended():
+                _train(task, [*hooks, is_ended], saver, settings, start.folder)
 
             outcome: Checkpoint | int = saver.signal
             if saver.signal:
                 saver.save()
-            elif phase.steps.stop < last_step and not validation.out_of_patience:
+            elif phase.steps.stop < last_step and not is_ended():
                 outcome = Checkpoint.at(saver.save())
             else:
                 _finish(task, validation, saver, settings)

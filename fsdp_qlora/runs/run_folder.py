@@ -11,22 +11,17 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
 
 from filelock import FileLock, Timeout
-from matplotlib.figure import Figure
 
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.monitoring.metrics import (
     METRICS_FILE,
     PLOT_FILE,
     Record,
-    plot_metrics,
-    read_metrics,
 )
 from fsdp_qlora.monitoring.profiling import SNAPSHOT_FILE, TRACE_FILE
 from fsdp_qlora.settings.output import OutputSettings
@@ -72,13 +67,18 @@ _RESULT = [
 ]
 
 
-def _run_files(folder: Path) -> list[Path]:
-    files = [path for pattern in _RESULT + _RECORD for path in folder.glob(pattern)]
+def result_files(folder: Path) -> list[Path]:
+    "Those of a folder's files that make up its saved model."
+    files = [path for pattern in _RESULT for path in folder.glob(pattern)]
     if (folder / _OTHERS_FILE).is_file():
         others = (folder / _OTHERS_FILE).read_text().splitlines()
         files += [path for path in folder.iterdir() if path.name in others and path.is_file()]
-        files.append(folder / _OTHERS_FILE)
     return files
+
+
+def _run_files(folder: Path) -> list[Path]:
+    record = [path for pattern in [*_RECORD, _OTHERS_FILE] for path in folder.glob(pattern)]
+    return result_files(folder) + record
 
 
 def run_id_of(folder: Path) -> str | None:
@@ -265,29 +265,3 @@ def staging(folder: Path) -> Iterator[Path]:
             if path.is_dir():
                 shutil.rmtree(folder / path.name, ignore_errors=True)
             path.replace(folder / path.name)
-
-# %% ../../nbs/13_runs/01_run_folder.ipynb #e71bc9ed
-@dataclass(frozen=True)
-class Run:
-    "A run's folder, and what it logged."
-
-    folder: Path
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "folder", Path(self.folder))
-
-    def __fspath__(self) -> str:
-        return str(self.folder)
-
-    @property
-    def metrics(self) -> list[dict[str, Any]]:
-        "The lines of `metrics.jsonl`."
-        return read_metrics(self.folder)
-
-    def values(self, name: str) -> list[float]:
-        "One metric, such as `loss` or `eval_loss`, in order."
-        return [line[name] for line in self.metrics if name in line]
-
-    def plot(self) -> Figure:
-        "The losses, the learning rate and the speed."
-        return plot_metrics(self.metrics)

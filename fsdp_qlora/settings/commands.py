@@ -30,7 +30,7 @@ class GenerationSettings(Section, commands=Command.GENERATE, of_a_run=False):
     output_file: str | None = setting(
         None,
         "A new JSONL file for the answers",
-        commands=Command.GENERATE_MULTIMODAL | Command.EVAL,
+        commands=Command.GENERATE_MULTIMODAL | Command.EVAL | Command.INIT,
     )
     held_out: bool = setting(False, "Answer the rows that the run held out")
     tools: str | None = setting(
@@ -82,7 +82,7 @@ class EvalSettings(Section, commands=Command.EVAL, of_a_run=False):
 
 # %% ../../nbs/01_settings/11_commands.ipynb #d4bdf30b
 @dataclass(frozen=True)
-class PlanSettings(Section, commands=Command.PLAN, of_a_run=False):
+class PlanSettings(Section, commands=Command.PLAN | Command.INIT, of_a_run=False):
     "The hardware to plan for"
 
     gpus: int | None = setting(None, "How many GPUs in all. Default: world_size, or this machine's")
@@ -119,6 +119,8 @@ class ExportSettings(Section, commands=Command.EXPORT, of_a_run=False):
         "auto", "auto is what the run computed in, or bf16 over FP8, MXFP4, NVFP4 or int4"
     )
     llama_cpp: str | None = setting(None, "A checkout of llama.cpp, for its converter")
+    push_to_hub: str | None = setting(None, "Upload it to this repository, such as you/your-model")
+    private: bool = setting(True, "Upload only to a repository that is private")
 
     def __post_init__(self) -> None:
         if (self.to == "gguf") != bool(self.llama_cpp):
@@ -126,3 +128,10 @@ class ExportSettings(Section, commands=Command.EXPORT, of_a_run=False):
                 "--to gguf and --llama_cpp, the folder of a llama.cpp checkout, go together: "
                 "pass both."
             )
+
+
+@dataclass(frozen=True)
+class InitSettings(Section, commands=Command.INIT, of_a_run=False):
+    "Starting a job file"
+
+    convert: str | None = setting(None, "An axolotl, LlamaFactory or TRL config to translate")

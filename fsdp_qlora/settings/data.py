@@ -114,7 +114,7 @@ class DataSettings(Section, roles=Role.LANGUAGE):
     )
     chat_template: str | None = setting(
         None,
-        "A Jinja file, or a model whose template to use. Default: the model's own",
+        "A Jinja file, a model that has one, chatml, or plain for none. Default: the model's",
         Role.IMPLIED | Role.ABSOLUTE,
         Command.EVAL | Command.GENERATE,
     )

@@ -7,7 +7,7 @@ __all__ = []
 
 # %% ../../nbs/01_settings/13_defaults.ipynb #2b26ee91
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -95,6 +95,7 @@ def _with_absolute_places(settings: Settings) -> Settings:
         "objective": _with_absolute_file(settings.objective.objective),
         "reward_funcs": tuple(map(_with_absolute_file, settings.objective.reward_funcs)),
         "eval_metrics": tuple(map(_with_absolute_file, settings.validation.eval_metrics)),
+        "callbacks": tuple(map(_with_absolute_file, settings.log.callbacks)),
     }
     return settings.with_flags(functions)
 
@@ -118,3 +119,23 @@ def resolve_defaults(
         batches=replace(batches, total_batch_size=total, gradient_accumulation_steps=1),
         optimizer=replace(settings.optimizer, lr=lr, blr=None),
     )
+
+# %% ../../nbs/01_settings/13_defaults.ipynb #b9f65af9
+def poor_defaults(settings: Settings, given: Collection[str]) -> list[str]:
+    "A few words on each default that this fine-tuning run would be better without."
+
+    def left(*names: str) -> bool:
+        return not any(name in given for name in names)
+
+    if settings.task != "language" or settings.model.model_config or "resume_from" in given:
+        return []
+    found = []
+    if left("total_batch_size", "batch_size", "gradient_accumulation_steps"):
+        found.append("one record a step for each device")
+    if settings.model.adapted and left("adapter", "lora_rank", "lora_alpha", "use_rslora"):
+        found.append("adapters at a scale of 0.25")
+    if left("lr", "lr_scheduler", "relora", "warmup_steps", "warmup_ratio", "warmup_tokens"):
+        found.append("no warm-up")
+    if found and left("max_grad_norm", "apply_gradient_clipping"):
+        found.append("no clipping")
+    return found

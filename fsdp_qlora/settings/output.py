@@ -12,7 +12,7 @@ from typing import Literal
 
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.settings.roles import Command, Role, Section, Unread, setting
-from fsdp_qlora.settings.values import at_least
+from fsdp_qlora.settings.values import Function, at_least, check_alternatives
 
 # %% ../../nbs/01_settings/08_output.ipynb #c320c07c
 @dataclass(frozen=True)
@@ -44,8 +44,13 @@ class CheckpointSettings(Section):
         Role.FREE,
     )
 
+    saves_per_epoch: int | None = setting(
+        None, "Save N checkpoints in each epoch, in place of save_every", Role.FREE
+    )
+
     def __post_init__(self) -> None:
-        at_least(self, 1, "save_every", "keep_checkpoints")
+        at_least(self, 1, "save_every", "saves_per_epoch", "keep_checkpoints")
+        check_alternatives(self)
         at_least(self, 0, "max_restarts")
         for name in "checkpoint_dir", "resume_from":
             if re.search(r"://[^/]*:.*@|://.*\?", getattr(self, name) or ""):
@@ -54,8 +59,12 @@ class CheckpointSettings(Section):
                     "Put that in the environment."
                 )
 
+    @property
+    def saves_at_end(self) -> bool:
+        return bool(self.save_every or self.saves_per_epoch or self.autoresume)
+
     def unread(self) -> Unread:
-        if not (self.save_every or self.autoresume):
+        if not self.saves_at_end:
             yield ["keep_checkpoints"], "without --save_every"
 
 # %% ../../nbs/01_settings/08_output.ipynb #cee03c3e
@@ -83,7 +92,7 @@ class LogSettings(Section, roles=Role.FREE):
     "Logging and profiling"
 
     log_to: tuple[Literal["tqdm", "stdout", "wandb", "tensorboard"], ...] = setting(
-        ("tqdm",), "Besides metrics.jsonl"
+        ("tqdm",), "Besides metrics.jsonl. Off a terminal, tqdm is stdout"
     )
     log_every: int = setting(1, "Show every N steps there. metrics.jsonl has them all")
     log_param_norms: bool = setting(False, "Also log the norm of all that is trained, at each step")
@@ -100,6 +109,10 @@ class LogSettings(Section, roles=Role.FREE):
     )
     profile_memory: bool = setting(
         False, "On a GPU, write the first three steps' allocations to memory_snapshot.pickle"
+    )
+
+    callbacks: tuple[Function, ...] = setting(
+        (), "Functions of each line of metrics, which may add to it or stop the run"
     )
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ __all__ = []
 import json
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import Any
 import yaml
 
 from fsdp_qlora.errors import HIDDEN, UserError
+from fsdp_qlora.other_tools import advice_on, tool_of
 from fsdp_qlora.secrets import hide_argument, hide_urls
 from fsdp_qlora.settings.defaults import with_implied_flags
 from fsdp_qlora.settings.roles import Role
@@ -50,20 +51,29 @@ def read_tree(value: str | None, flag: str) -> dict[str, Any]:
         raise UserError(f"--{flag} is neither a file's name nor JSON: {error}.") from None
 
 # %% ../../nbs/01_settings/14_parsing.ipynb #cf979a4d
-_ELSEWHERE = {
-    "learning_rate": "lr",
-    "weight_decay": "wd",
-    "max_length": "context_length",
-    "max_grad_norm": "grad_norm",
-}
+def _advice(name: str, known: Collection[str]) -> str:
+    if advice := advice_on(name.replace("-", "_"), known):
+        return advice
+    nearest = get_close_matches(name.lower(), [*known, "config"], n=1, cutoff=0.5)
+    return f"Did you mean {nearest[0]}?" if nearest else "`--help` lists the settings."
 
 
 def unknown_setting(name: str, known: Collection[str], place: str = "") -> UserError:
     "The error for a name that is no setting, with the nearest one that is."
-    meant = _ELSEWHERE.get(name, name.lower())
-    nearest = get_close_matches(meant, [*known, "config"], n=1, cutoff=0.5)
-    advice = f"Did you mean {nearest[0]}?" if nearest else "`--help` lists the settings."
-    return UserError(f"Unknown setting {name!r}{place}. {advice}")
+    return UserError(f"Unknown setting {name!r}{place}. {_advice(name, known)}")
+
+
+def unknown_settings(names: Sequence[str], known: Collection[str], place: str = "") -> UserError:
+    "The same for any number of names, so that one launch shows them all."
+    if len(names) == 1 and not tool_of(names):
+        return unknown_setting(names[0], known, place)
+    lines = [f"Unknown settings{place}:"]
+    lines += [f"  {name!r}. {_advice(name, known)}" for name in names[:100]]
+    if place and (tool := tool_of(names)):
+        lines.append(
+            f"That is a config for {tool}. `fsdp_qlora init --convert FILE` translates it."
+        )
+    return UserError("\n".join(lines))
 
 # %% ../../nbs/01_settings/14_parsing.ipynb #3c4d8798
 def expand_variables(value: Any, place: str) -> Any:
@@ -81,13 +91,9 @@ def expand_variables(value: Any, place: str) -> Any:
 
 
 def _by_name(values: Mapping[str, Any], known: Collection[str], place: str = "") -> dict[str, Any]:
-    named = {}
-    for key, value in values.items():
-        name = key.replace("-", "_")
-        if name not in known:
-            raise unknown_setting(key, known, place)
-        named[name] = value
-    return named
+    if unknown := [key for key in values if key.replace("-", "_") not in known]:
+        raise unknown_settings(unknown, known, place)
+    return {key.replace("-", "_"): value for key, value in values.items()}
 
 
 def gather(

@@ -56,6 +56,7 @@ class Command(Flag):
     CHECK = auto()
     EVAL_MULTIMODAL = auto()
     GENERATE_MULTIMODAL = auto()
+    INIT = auto()
 
 
 _NO_COMMAND = Command(0)

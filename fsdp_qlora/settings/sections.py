@@ -15,6 +15,7 @@ from fsdp_qlora.settings.commands import (
     EvalSettings,
     ExportSettings,
     GenerationSettings,
+    InitSettings,
     PlanSettings,
 )
 from fsdp_qlora.settings.data import DataSettings
@@ -143,6 +144,7 @@ EVERY_SECTION: list[Section] = [
     ChainSettings(),
     EvalSettings(),
     ExportSettings(),
+    InitSettings(),
 ]
 _DECLARED: dict[str, Declaration] = {
     name: declaration

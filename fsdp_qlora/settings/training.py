@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/01_settings/05_training.ipynb #842b2697
+import math
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -106,7 +107,7 @@ class OptimizerSettings(Section, roles=Role.REPORTED):
         "adamw", "One of torch's optimizers", Role.IDENTITY
     )
     lr: float | None = setting(
-        None, "The peak rate. Default: 2e-4 for adapters, 1e-5 for full training, 3e-4 from scratch"
+        None, "The peak rate. In sft: 2e-4 for adapters, 1e-5 for full training, 3e-4 from scratch"
     )
     blr: float | None = setting(
         None, "The peak rate for 256 records a step: lr is blr x total_batch_size / 256"
@@ -141,13 +142,18 @@ class OptimizerSettings(Section, roles=Role.REPORTED):
         False, "Scale down a gradient whose norm is above grad_norm"
     )
     grad_norm: float = setting(0.3, "The limit for apply_gradient_clipping")
+    max_grad_norm: float | None = setting(
+        None, "Clip the gradient's norm to this, in place of those two. 0 never clips"
+    )
+    warmup_ratio: float | None = setting(None, "Warm up for this share of the steps")
 
     def __post_init__(self) -> None:
         at_least(self, 0, "lr", "blr", "wd", "weight_decay_end", "warmup_steps", "warmup_tokens")
         at_least(self, 0, "min_lr_ratio", "cooldown_steps", "cooldown_tokens")
         at_least(self, 1, "lr_decay_steps", "lr_timescale")
         fraction(self, "adam_beta1", "adam_beta2", "momentum")
-        fraction(self, "plateau", "min_lr_ratio")
+        fraction(self, "plateau", "min_lr_ratio", "warmup_ratio")
+        at_least(self, 0, "max_grad_norm")
         check_alternatives(self)
         if self.lr_scheduler == "exponential" and self.min_lr_ratio == 0:
             raise UserError(
@@ -173,8 +179,16 @@ class OptimizerSettings(Section, roles=Role.REPORTED):
             yield ["adam_beta1", "adam_beta2", "adam_eps"], f"with --optimizer {self.optimizer}"
         if self.optimizer != "sgd":
             yield ["momentum"], "without --optimizer sgd"
-        if not self.apply_gradient_clipping:
-            yield ["grad_norm"], "without --apply_gradient_clipping"
+        if self.max_grad_norm is not None:
+            yield ["grad_norm", "apply_gradient_clipping"], "with --max_grad_norm"
+        elif not self.apply_gradient_clipping:
+            yield ["grad_norm"], "without --apply_gradient_clipping. --max_grad_norm needs no other"
+
+    @property
+    def clipping_limit(self) -> float:
+        if self.max_grad_norm is not None:
+            return self.max_grad_norm or math.inf
+        return self.grad_norm if self.apply_gradient_clipping else math.inf
 
 # %% ../../nbs/01_settings/05_training.ipynb #5e430518
 TASK_METRICS = ("exact_match", "number", "json", "tool_call")
@@ -208,16 +222,27 @@ class ValidationSettings(Section):
         None, "Its direction. Default: true, unless it is a loss or a perplexity", Role.IDENTITY
     )
 
+    evals_per_epoch: int | None = setting(
+        None, "Evaluate N times in each epoch, in place of eval_every", Role.REPORTED
+    )
+
     def __post_init__(self) -> None:
-        at_least(self, 1, "eval_every", "early_stopping_patience")
-        if (self.early_stopping_patience or self.keep_best) and not self.eval_every:
-            raise UserError("--early_stopping_patience and --keep_best need --eval_every.")
+        at_least(self, 1, "eval_every", "evals_per_epoch", "early_stopping_patience")
+        check_alternatives(self)
+        if (self.early_stopping_patience or self.keep_best) and not self.is_periodic:
+            raise UserError(
+                "--early_stopping_patience and --keep_best need --eval_every or --evals_per_epoch."
+            )
         for name in self.eval_metrics:
             if name not in TASK_METRICS and not is_users(name):
                 raise UserError(
                     f"--eval_metrics takes {', '.join(TASK_METRICS)}, module:function or "
                     f"file.py:function, not {name!r}."
                 )
+
+    @property
+    def is_periodic(self) -> bool:
+        return bool(self.eval_every or self.evals_per_epoch)
 
     @property
     def followed(self) -> str:

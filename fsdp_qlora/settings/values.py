@@ -219,6 +219,10 @@ def fraction(section: object, *names: str) -> None:
 ALTERNATIVES = [
     ("lr", "blr"),
     ("warmup_steps", "warmup_tokens"),
+    ("warmup_steps", "warmup_ratio"),
+    ("warmup_tokens", "warmup_ratio"),
+    ("eval_every", "evals_per_epoch"),
+    ("save_every", "saves_per_epoch"),
     ("cooldown_steps", "cooldown_tokens"),
     ("optimizer_random_pruning", "optimizer_magnitude_pruning"),
     ("test_split", "test_dataset"),
@@ -233,3 +237,10 @@ def check_alternatives(section: object) -> None:
                 f"--{one} and --{other} say the same thing in two ways. "
                 "Pass one, or set the other to none."
             )
+
+# %% ../../nbs/01_settings/02_values.ipynb #b1bfaa32
+def is_due(step: int, every: int | None, per_epoch: int | None, steps_per_epoch: int) -> bool:
+    "Whether something is to be done after `step`, which counts from 1."
+    if per_epoch:
+        return step * per_epoch % steps_per_epoch < per_epoch
+    return bool(every and step % every == 0)

@@ -191,7 +191,7 @@ def _encode(batch: _Batch, reader: Reader, progress: tqdm) -> Encoded:
 def encoded_batches(source: Source, reader: Reader, limit: int | None) -> Iterator[Encoded]:
     "The first `limit` records of `source` as tokens, in at least one batch."
     with (
-        tqdm(desc="Tokenizing", unit=" rows", leave=False, delay=1) as progress,
+        tqdm(desc="Tokenizing", unit=" rows", leave=False, delay=1, disable=None) as progress,
         ThreadPoolExecutor(1) as thread,
     ):
         waiting = []

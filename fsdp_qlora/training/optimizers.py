@@ -107,7 +107,7 @@ class Updater:
         self.optimizer = make_optimizer(list(self.pieces.values()), settings)
         # Two stages of a pipeline hold each of the `tied` parameters.
         self.shares = [(2 if name in tied else 1) / stages for name in self.trained]
-        self.limit = settings.grad_norm if settings.apply_gradient_clipping else math.inf
+        self.limit = settings.clipping_limit
 
     def _take_gradients(self) -> list[Tensor]:
         "Move each gradient from its parameter to the piece that the optimizer holds."

@@ -96,8 +96,10 @@ class Schedule:
 def _warmup_steps(settings: OptimizerSettings, steps: int, pace: Pace, cycle: int | None) -> int:
     if settings.warmup_tokens is not None:
         return pace.steps_for(settings.warmup_tokens, "warmup_tokens")
-    if settings.warmup_steps is not None:
+    if settings.warmup_steps or (settings.warmup_steps == 0 and not settings.warmup_ratio):
         return settings.warmup_steps
+    if settings.warmup_ratio is not None:
+        return math.ceil(round(settings.warmup_ratio * steps, 6))
     if settings.lr_scheduler in ("constant", "step"):
         return 0
     return min(steps // 10, cycle or steps)
