@@ -15,6 +15,7 @@ from peer import MODEL, OURS, four_bit_model
 from peft import PeftModel
 
 from fsdp_qlora import train
+from fsdp_qlora.devices import keeping_freed_memory
 from fsdp_qlora.examples import scratch_folder
 from fsdp_qlora.generation.asking import Asker
 from fsdp_qlora.generation.exams import Exam
@@ -37,7 +38,8 @@ def ours(asker: Asker, exam: Exam) -> tuple[int, float]:
     service = Service.of(asker.spec, asker.settings, exam.ending, sizes, QUESTIONS * SAMPLES)
     decoder = service.alone()
     start = time.perf_counter()
-    drafts = decoder.decode(exam.requests)
+    with keeping_freed_memory():
+        drafts = decoder.decode(exam.requests)
     return sum(len(draft.tokens) for draft in drafts), time.perf_counter() - start
 
 

@@ -11,6 +11,8 @@ import os
 import platform
 import resource
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -63,6 +65,23 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         libc.mallopt(_M_MMAP_MAX, 0)
+
+# %% ../nbs/00_basics/05_devices.ipynb #c77d3dbe
+_M_MMAP_THRESHOLD = -3
+
+
+@contextmanager
+def keeping_freed_memory() -> Iterator[None]:
+    keep_freed_memory()
+    try:
+        yield
+    finally:
+        if device_type() == "cpu" and platform.libc_ver()[0] == "glibc":
+            libc = ctypes.CDLL(None)
+            libc.mallopt(_M_MMAP_MAX, 2**16)
+            libc.mallopt(_M_MMAP_THRESHOLD, 2**25)  # Where glibc's own tuning of these two ends.
+            libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
+            libc.malloc_trim(0)
 
 # %% ../nbs/00_basics/05_devices.ipynb #6031a959
 def _has_nvidia_device() -> bool:

@@ -22,6 +22,7 @@ from fsdp_qlora.building.adapter_writing import PEFT_PREFIX, PEFT_SUFFIXES
 from fsdp_qlora.building.embeddings import embedding_names
 from fsdp_qlora.building.model_spec import SavedAdapter, Tuning
 from fsdp_qlora.building.result_record import read_record
+from fsdp_qlora.cache import digest_of
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.families.towers import has_text_only_class, official_name, text_only_name
 from fsdp_qlora.loading.checkpoint_keys import by_parameter_name
@@ -85,8 +86,13 @@ def _has_text_only_names(names: Collection[str], model: PreTrainedModel) -> bool
     return has_text_only_class(model.config) and not is_official
 
 
-def _list_weights(name: str, model: PreTrainedModel) -> dict[str, Weight]:
+def _file_of(name: str) -> Path:
     (file,) = fetch_weight_files(name, formats=("adapter_model.safetensors", "adapter_model.bin"))
+    return file
+
+
+def _list_weights(name: str, model: PreTrainedModel) -> dict[str, Weight]:
+    file = _file_of(name)
     tensors = [tensor for tensor in list_tensors(file) if ".original_module." not in tensor.key]
     weights: dict[str, Weight] = {_our_name(tensor.key): tensor for tensor in tensors}
     if _has_text_only_names(weights, model):
@@ -230,4 +236,5 @@ def read_adapter(name: str, folder: Path, model: PreTrainedModel) -> SavedAdapte
         weights=weights | found | rows,
         unties=_unties(config, ends),
         base_sample=read_record(folder, name).get("base_sample"),
+        digest=digest_of(_file_of(name))[:16],
     )

@@ -45,6 +45,7 @@ class SavedAdapter:
     weights: dict[str, Weight] = field(default_factory=dict)
     unties: bool = False
     base_sample: str | None = None  # Of the model that it was trained over, if it is one of ours.
+    digest: str = ""  # Of its file of weights.
 
 # %% ../../nbs/14_building/03_model_spec.ipynb #26f7a203
 SpecState = Literal["resolved", "placeholders", "weights"]
@@ -174,3 +175,7 @@ class ModelSpec:
         "A hash of one row of a few of the base's matrices: enough to notice another model."
         self.require("weights")
         return self.sample
+
+    def start_digest(self) -> str:
+        "Enough to notice that a run would start from other weights, or from another adapter."
+        return f"{self.base_sample()} {self.start.digest}".strip()

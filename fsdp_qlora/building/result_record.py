@@ -23,9 +23,14 @@ _COLUMNS = ("prompt_column", "prompt_template", "completion_column")
 
 
 def write_record(
-    spec: ModelSpec, settings: Settings, data: RunData, folder: Path, step: int | None = None
+    spec: ModelSpec,
+    settings: Settings,
+    data: RunData,
+    folder: Path,
+    step: int | None = None,
+    start: str = "",
 ) -> None:
-    "Write `result.json`, for the weights after `step`."
+    "Write `result.json`, for the weights after `step` of a run whose digest was `start`."
     values = settings.flat()
     adapters = spec.tuning.adapters
     record = {
@@ -33,6 +38,7 @@ def write_record(
         "step": step,
         "revision": spec.revision,
         "base_sample": spec.base_sample(),
+        "start": start,
         "quantizer": {name: values[name] for name in _QUANTIZER},
         "dtype": str(spec.precision.compute).removeprefix("torch."),
         "experts": {name: adapters[name].experts for name in adapters if ".experts." in name},

@@ -111,15 +111,15 @@ def _parse(raw: IO[bytes], kind: str, encoding: str, asked: list[Form]) -> Rows:
     if kind == ".parquet":
         yield from _parquet(raw)
         return
-    file = io.TextIOWrapper(raw, encoding, errors="surrogateescape")
-    if kind in _SEPARATORS:
-        yield from read_table(_lines(file), _SEPARATORS[kind], [*asked, *KNOWN_FORMS])
-    elif kind in (".txt", ".md"):
-        yield from _document(file)
-    elif kind == ".json":
-        yield from read_json(file, [*asked, *KNOWN_FORMS])
-    else:
-        yield from _jsonl(file)
+    with io.TextIOWrapper(raw, encoding, errors="surrogateescape") as file:
+        if kind in _SEPARATORS:
+            yield from read_table(_lines(file), _SEPARATORS[kind], [*asked, *KNOWN_FORMS])
+        elif kind in (".txt", ".md"):
+            yield from _document(file)
+        elif kind == ".json":
+            yield from read_json(file, [*asked, *KNOWN_FORMS])
+        else:
+            yield from _jsonl(file)
 
 
 def read_file(path: Path, encoding: str, asked: list[Form]) -> Rows:

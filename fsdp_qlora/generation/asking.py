@@ -32,7 +32,7 @@ from fsdp_qlora.generation.exams import (
 from fsdp_qlora.generation.prompts import Prompter
 from fsdp_qlora.generation.questions import Asked, read_questions, trained_contents
 from fsdp_qlora.generation.serving import Answer, Listener, Service, served
-from fsdp_qlora.objectives.data import READERS
+from fsdp_qlora.objectives.readers import READERS
 from fsdp_qlora.ranks.layout import describe_layout
 from fsdp_qlora.results.inherited_flags import data_flags, model_flags
 from fsdp_qlora.results.reading import Result, open_result

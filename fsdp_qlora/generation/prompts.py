@@ -19,7 +19,7 @@ from fsdp_qlora.data.records import IGNORE, Chat, Document, Record, Text, Tokens
 from fsdp_qlora.data.rows import check_text, tidy_fields
 from fsdp_qlora.data.sources import Source
 from fsdp_qlora.errors import UserError, warn
-from fsdp_qlora.objectives.data import thinking
+from fsdp_qlora.objectives.readers import thinking
 from fsdp_qlora.objectives.rows import read_any
 from fsdp_qlora.settings.data import DataSettings
 from fsdp_qlora.tokens.encoder import Encoder

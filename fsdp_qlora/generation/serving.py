@@ -23,7 +23,7 @@ from fsdp_qlora.building.assembly import load_alone, load_model
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.building.weight_sources import with_weights
 from fsdp_qlora.collectives import on_all_ranks
-from fsdp_qlora.devices import keep_freed_memory
+from fsdp_qlora.devices import keep_freed_memory, keeping_freed_memory
 from fsdp_qlora.errors import RankLost
 from fsdp_qlora.generation.answers import Ending
 from fsdp_qlora.generation.batching import Draft, Request
@@ -105,7 +105,6 @@ class Service:
         return replace(self, serving=on_all_ranks(lambda: self.serving, first_only=True)[0])
 
     def _decoder(self, model: Any, place: Place) -> Decoder:
-        keep_freed_memory()
         settings = self.settings
         return Decoder(
             model=model,
@@ -127,6 +126,7 @@ class Service:
         mesh = make_mesh(serving.layout, self.settings.launch.peer_timeout)
         place = Place.of(mesh)
         model = load_model(self.spec, mesh, serving.sharding, seed=0, progress=place.is_first)
+        keep_freed_memory()
         return self._decoder(model, place)
 
 # %% ../../nbs/18_generation/13_serving.ipynb #85560e1a
@@ -234,7 +234,9 @@ def _together(service: Service) -> Answer:
 def served(service: Service) -> Iterator[Answer]:
     "The function that answers requests, for as long as this lasts."
     if service.is_alone:
-        yield _here(service.alone())
+        decoder = service.alone()
+        with keeping_freed_memory():
+            yield _here(decoder)
     elif service.is_joined:
         yield _together(service)
     else:

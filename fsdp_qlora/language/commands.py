@@ -74,7 +74,8 @@ def preview(settings: Settings) -> "Preview":
     from fsdp_qlora.building.opening import open_model
     from fsdp_qlora.language.preview import Preview
     from fsdp_qlora.objectives.choosing import objective_of
-    from fsdp_qlora.objectives.data import READERS, data_for
+    from fsdp_qlora.objectives.parts import data_for
+    from fsdp_qlora.objectives.readers import READERS
     from fsdp_qlora.tokens.datasets import load_data
 
     template = settings.data.chat_template

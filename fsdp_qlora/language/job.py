@@ -31,7 +31,8 @@ from fsdp_qlora.language.reward_task import RewardPhase, figures_of_rollouts
 from fsdp_qlora.language.task import LanguageJob, LanguagePhase
 from fsdp_qlora.model.language_model import Objective
 from fsdp_qlora.objectives.choosing import objective_of
-from fsdp_qlora.objectives.data import READERS, data_for
+from fsdp_qlora.objectives.parts import data_for
+from fsdp_qlora.objectives.readers import READERS
 from fsdp_qlora.planning.flops import cost_of
 from fsdp_qlora.ranks.joining import count_ranks
 from fsdp_qlora.ranks.layout import choose_layout

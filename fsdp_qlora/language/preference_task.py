@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.language.task import LanguageJob, LanguagePhase, LanguageTask
 from fsdp_qlora.objectives.judging import Judge, needs_reference
-from fsdp_qlora.objectives.reference import REFERENCE_FILE, Picked, References
+from fsdp_qlora.objectives.reference import REFERENCE_FILE, Picked, References, check_start
 from fsdp_qlora.ranks.layout import Place
 from fsdp_qlora.runs.checkpoints import Checkpoint
 from fsdp_qlora.tokens.batches import Batches
@@ -45,6 +45,7 @@ class PreferenceTask(LanguageTask):
     judge: Judge
 
     def begin(self, checkpoint: Checkpoint | None) -> None:
+        super().begin(checkpoint)
         references = References()
         if checkpoint and REFERENCE_FILE in checkpoint.manifest["files"]:
             (saved,) = on_all_ranks(lambda: checkpoint.read(REFERENCE_FILE), first_only=True)
@@ -53,7 +54,10 @@ class PreferenceTask(LanguageTask):
         data = self.job.data
         held = [(part, index) for part in data.held_out + data.test for index in range(len(part))]
         if needs_reference(self.model.objective):
-            self.judge.remember(_visited(self.batches, self.job.phases[-1].steps.stop) + held)
+            wanted = _visited(self.batches, self.job.phases[-1].steps.stop) + held
+            if missing := references.missing(wanted):
+                check_start(self.spec, self.start_digest)
+                self.judge.remember(missing)
 
     def checkpoint_files(self) -> dict[str, bytes]:
         references = self.judge.references

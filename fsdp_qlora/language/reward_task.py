@@ -6,7 +6,6 @@
 __all__ = []
 
 # %% ../../nbs/19_language/08_reward_task.ipynb #04c6d6ca
-import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -15,16 +14,16 @@ from statistics import fmean
 import numpy as np
 
 from fsdp_qlora.collectives import on_all_ranks
-from fsdp_qlora.errors import Halted, UserError, warn
+from fsdp_qlora.errors import Halted, warn
 from fsdp_qlora.generation.batching import Draft, Request
 from fsdp_qlora.generation.exams import AnswerLine, Exam, prompter_of, write_answers
 from fsdp_qlora.language.rewards import RewardExam, asked_of
 from fsdp_qlora.language.task import LanguageJob, LanguagePhase, LanguageTask
-from fsdp_qlora.objectives.data import answered_with, prompt_of
 from fsdp_qlora.objectives.grpo import advantages_of, divisor_of
+from fsdp_qlora.objectives.parts import answered_with, prompt_of
 from fsdp_qlora.objectives.reference import (
-    NOT_THE_START,
     Picked,
+    check_start,
     copy_of_trained,
     log_probs_of,
     swapped_in,
@@ -33,7 +32,6 @@ from fsdp_qlora.ranks.layout import Place
 from fsdp_qlora.runs.checkpoints import Checkpoint
 from fsdp_qlora.tokens.corpus import Part
 from fsdp_qlora.tokens.passes import Example
-from fsdp_qlora.training.optimizers import gradient_norm
 from fsdp_qlora.training.step import Line, Step
 
 # %% ../../nbs/19_language/08_reward_task.ipynb #76b6521a
@@ -58,9 +56,6 @@ def figures_of_rollouts(
     }
 
 # %% ../../nbs/19_language/08_reward_task.ipynb #d6eab9a5
-_START_FILE = "start.json"
-
-
 class RewardTask(LanguageTask):
     "One rank's share of a language model, with its prompts."
 
@@ -83,19 +78,10 @@ class RewardTask(LanguageTask):
         return super().summary() | {"Rewards": [f"{names}, for {answers} to each prompt"]}
 
     def begin(self, checkpoint: Checkpoint | None) -> None:
-        updater = self.trainer.updater
-        norm = gradient_norm([each.detach() for each in updater.trained.values()], updater.shares)
-        self.start_norm = norm
-        if checkpoint:
-            (saved,) = on_all_ranks(lambda: checkpoint.read(_START_FILE), first_only=True)
-            self.start_norm = json.loads(saved)["norm"]
+        super().begin(checkpoint)
         if self.settings.strength:
-            if not math.isclose(norm, self.start_norm, rel_tol=1e-6):
-                raise UserError(NOT_THE_START)
-            self.start = copy_of_trained(updater.trained)
-
-    def checkpoint_files(self) -> dict[str, bytes]:
-        return {_START_FILE: json.dumps({"norm": self.start_norm}).encode()}
+            check_start(self.spec, self.start_digest)
+            self.start = copy_of_trained(self.trainer.updater.trained)
 
     def read_step(self, index: int) -> list[Picked]:  # type: ignore[override]
         return self.batches.records(index)
@@ -123,13 +109,6 @@ class RewardTask(LanguageTask):
         groups = np.array([advantages_of(each, self.settings.scale_rewards) for each in rewards])
         for line, advantage in zip(lines, groups.flat, strict=True):
             line["advantage"] = advantage
-        self.idle_steps = 0 if groups.any() else self.idle_steps + 1
-        if self.idle_steps == 5:
-            warn(
-                "in the last 5 steps, all the answers to each prompt earned the same reward, so "
-                f"they taught nothing. Read some in {self.examiner.folder}. If they are all wrong, "
-                "give partial credit, raise --max_new_tokens, or fine-tune first."
-            )
         step = index + 1
         if step == 1 or step % 10 == 0:
             some = lines[: 4 * exam.settings.num_samples]
@@ -143,6 +122,19 @@ class RewardTask(LanguageTask):
             replace(example, by_target={"token_reference": log_probs})
             for example, (log_probs,) in zip(examples, found, strict=True)
         ]
+
+    def _warn_if_idle(self, examples: list[Example]) -> None:
+        teaches = any(example.columns["advantage"][0] for example in examples)
+        self.idle_steps = 0 if teaches else self.idle_steps + 1
+        if self.idle_steps == 5:
+            cause = "all the answers to each prompt earned the same reward"
+            if self.settings.mask_truncated_completions:
+                cause += ", or were cut off"
+            warn(
+                f"in the last 5 steps, {cause}, so they taught nothing. Read some in "
+                f"{self.examiner.folder}. If they are all wrong, give partial credit, "
+                "raise --max_new_tokens, or fine-tune first."
+            )
 
     def get_step(self, index: int) -> Step:
         records = self.prefetched(index)
@@ -159,6 +151,7 @@ class RewardTask(LanguageTask):
             if advantage or self.settings.strength:
                 sequence = answered_with(draft.request.prompt, draft.tokens)
                 examples.append(Example([sequence], {"advantage": [advantage]}))
+        self._warn_if_idle(examples)
         if self.settings.strength:
             examples = self._with_reference(examples)
 

@@ -27,7 +27,7 @@ import torch
 
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.data.records import Chat, Record, Row
-from fsdp_qlora.data.rows import is_missing, tidy
+from fsdp_qlora.data.rows import is_missing, tidy_fields
 from fsdp_qlora.errors import Halted, UserError
 from fsdp_qlora.generation.answers import longest_sequence
 from fsdp_qlora.generation.batching import Draft
@@ -35,7 +35,8 @@ from fsdp_qlora.generation.exams import AnswerLine, Exam, ending_of
 from fsdp_qlora.generation.prompts import Prompter, Question
 from fsdp_qlora.generation.questions import Asked, read_questions
 from fsdp_qlora.generation.scoring import Metric, load_metrics
-from fsdp_qlora.objectives.data import PromptPart, before_last_answer, prompt_of
+from fsdp_qlora.objectives.parts import PromptPart, prompt_of
+from fsdp_qlora.objectives.readers import before_last_answer
 from fsdp_qlora.settings.sections import Settings
 from fsdp_qlora.tokens.corpus import Part
 
@@ -53,8 +54,8 @@ def _given(row: Row, record: Record) -> Row:
 
 
 def _result_in(columns: Row) -> str | None:
-    for name, value in columns.items():
-        if tidy(name) in _RESULTS and not is_missing(value):
+    for value in map(tidy_fields(columns).get, _RESULTS):
+        if not is_missing(value):
             return value if isinstance(value, str) else json.dumps(value, default=str)
     return None
 
@@ -116,6 +117,8 @@ class Reward(Metric):
                 values = asyncio.run_coroutine_threadsafe(values, _event_loop(os.getpid())).result()
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
+            if "string indices" in cause:
+                cause += ". A completion is a list of messages only if its row's prompt is one."
             raise Halted(f"The reward {self.name} failed on {where}: {cause}") from error
         if isinstance(values, torch.Tensor | np.ndarray):
             values = values.tolist()
@@ -145,7 +148,7 @@ class RewardExam(Exam):
 
         def log_extra(column: str, values: Sequence[Any]) -> None:
             for line, value in zip(lines, values, strict=False):
-                line.setdefault(column, value)
+                line[f"extra_{column}" if column in line else column] = value
 
         rows = [deepcopy(self.asked[draft.number].given) for draft in drafts]
         names = dict.fromkeys(name for row in rows for name in row)

@@ -11,15 +11,17 @@ from functools import partial
 from typing import Any
 
 from fsdp_qlora.building.resolving import resolve_model
+from fsdp_qlora.building.weight_sources import with_weights
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.generation.exams import AnswerLine, Exam, exam_of_parts, prompter_of
 from fsdp_qlora.language.evaluation import Candidate, Scores, batches_to_score, scores_of
 from fsdp_qlora.language.rewards import reward_exam
 from fsdp_qlora.model.language_model import Objective
 from fsdp_qlora.objectives.choosing import objective_of
-from fsdp_qlora.objectives.data import READERS, part_for
 from fsdp_qlora.objectives.judging import Judge, needs_reference
-from fsdp_qlora.objectives.reference import References
+from fsdp_qlora.objectives.parts import part_for
+from fsdp_qlora.objectives.readers import READERS
+from fsdp_qlora.objectives.reference import References, check_start
 from fsdp_qlora.results.inherited_flags import base_flags
 from fsdp_qlora.results.reading import Result
 from fsdp_qlora.settings.objective import ObjectiveSettings
@@ -132,6 +134,7 @@ class Examination:
         )
         template = settings.data.chat_template
         spec = resolve_model(settings.model, settings.lora, template, training=False)
+        check_start(with_weights(spec), self.result.record.get("start"))
         return replace(candidate, settings=settings, spec=spec)
 
     def _exam(self, candidate: Candidate, objective: Objective) -> Exam | None:

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/19_language/06_task.ipynb #876f7863
+import json
 import math
 from collections.abc import Sequence
 from copy import copy
@@ -20,7 +21,7 @@ from torch import Tensor
 
 from fsdp_qlora.building.assembly import load_model, make_runner
 from fsdp_qlora.building.model_spec import ModelSpec
-from fsdp_qlora.building.result_record import write_record
+from fsdp_qlora.building.result_record import RESULT_FILE, write_record
 from fsdp_qlora.collectives import on_all_ranks
 from fsdp_qlora.families.towers import official_name
 from fsdp_qlora.generation.exams import Exam
@@ -148,6 +149,7 @@ class LanguageTask(Task):
     ) -> None:
         self.job = job
         self.spec = phase.spec
+        self.start_digest = phase.spec.start_digest()
         self.batches = phase.batches
         self.place = place
         self.has_held_out = bool(job.data.held_out)
@@ -181,6 +183,11 @@ class LanguageTask(Task):
         key = "frozen_checksum" if _adds_to_adapter(self.job.settings) else "base_checksum"
         return {key: self.model.base_checksum}
 
+    def begin(self, checkpoint: Checkpoint | None) -> None:
+        if checkpoint and RESULT_FILE in checkpoint.manifest["files"]:
+            (saved,) = on_all_ranks(lambda: checkpoint.read(RESULT_FILE), first_only=True)
+            self.start_digest = json.loads(saved).get("start", "")
+
     def result_bytes(self) -> int:
         if self.spec.saves_adapter:
             return super().result_bytes()
@@ -211,7 +218,8 @@ class LanguageTask(Task):
 
     def describe(self, folder: Path) -> None:
         write_companions(self.spec, folder, self.spec.saves_adapter)
-        write_record(self.spec, without_secrets(self.job.settings), self.job.data, folder)
+        settings = without_secrets(self.job.settings)
+        write_record(self.spec, settings, self.job.data, folder, start=self.start_digest)
         if self.spec.checkpoints_hold_base or self.spec.settings.model_config:
             write_config(self.spec, self.spec.precision.trainable, folder)
 

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/17_objectives/02_rows.ipynb #9191f6e5
 import re
 from dataclasses import replace
+from operator import itemgetter
 from os.path import commonprefix
 from typing import Any
 
@@ -15,7 +16,7 @@ from fsdp_qlora.data.forms import Form
 from fsdp_qlora.data.messages import is_turn
 from fsdp_qlora.data.reading import ReadRow, fields_of, read_question, read_row
 from fsdp_qlora.data.records import Chat, Record, Row, Text, answered, dialogue_of
-from fsdp_qlora.data.rows import is_missing, tidy, tidy_fields
+from fsdp_qlora.data.rows import is_missing, tidy, tidy_fields, unpack
 from fsdp_qlora.errors import UserError
 
 # %% ../../nbs/17_objectives/02_rows.ipynb #0d15a558
@@ -24,7 +25,7 @@ _ANSWERS = {
     "preferred_output": "non_preferred_output",  # OpenAI
     "chosen_response": "rejected_response",
 }
-_PROMPTS = ("prompt", "conversations", "messages", "question", "query", "instruction", "input")
+_PROMPTS = ("conversations", "messages", "prompt", "question", "query", "instruction", "input")
 
 
 def _names_of_answers(fields: Row) -> tuple[str, str] | None:
@@ -45,6 +46,7 @@ def _with_answer(fields: Row, answer: Any, asked: list[Form]) -> Record:
 
 # %% ../../nbs/17_objectives/02_rows.ipynb #a0f677d5
 _SPEAKER = re.compile(r"(?:\A\s*|\n\n)(Human|Assistant): ?")
+_ANSWER = re.compile(r"Assistant:(.*?)(?=\n\n(?:Human|Assistant):|\Z)", re.DOTALL)
 
 
 def _is_transcript(text: Any) -> bool:
@@ -55,16 +57,14 @@ def _from_transcripts(fields: Row, chosen: str, rejected: str) -> list[Record]:
     start = commonprefix([chosen, rejected]).rfind("Assistant:") + len("Assistant:")
     if start < len("Assistant:"):
         raise UserError("its two transcripts differ before the assistant's first turn.")
-    _, *spoken = _SPEAKER.split(chosen[:start])
-    turns = [
-        {"role": role, "content": text}
-        for role, text in zip(spoken[::2], spoken[1::2], strict=True)
-    ]
     records: list[Record] = []
     for text in chosen, rejected:
-        own = [*turns[:-1], {"role": "assistant", "content": text[start:].strip()}]
-        plain = answered(text[:start], text[start:], layout="\n\nHuman: {prompt}\n\nAssistant:")
-        records.append(Chat(dialogue_of(fields, own), plain))
+        _, *spoken = _SPEAKER.split(text)
+        pairs = zip(spoken[::2], spoken[1::2], strict=True)
+        turns = [{"role": role, "content": said.strip()} for role, said in pairs]
+        spans = tuple(found.span(1) for found in _ANSWER.finditer(text) if found.start(1) >= start)
+        plain = Text(text[: spans[-1][1]], spans, "\n\nHuman: {prompt}\n\nAssistant:")
+        records.append(Chat(dialogue_of(fields, turns), plain))
     return records
 
 
@@ -99,9 +99,21 @@ def _only_answers(chosen: Record, rejected: Record) -> tuple[Record, Record]:
     return learned_from(chosen, first), learned_from(rejected, first)
 
 
-def read_pair(row: Any, asked: list[Form]) -> tuple[Record, Record]:
-    "A row's prompt with its chosen answer, and with its rejected one."
+def _pair_fields(row: Any, asked: list[Form]) -> Row:
     fields = fields_of(row, asked)
+    for name, value in fields.items():  # A spreadsheet has lists of messages as text.
+        if isinstance(value, str) and re.match(
+            r"""\s*\[?\{\s*["'](role|content|from)["']""", value
+        ):
+            fields[name] = unpack(value, name)
+    if "rejected_response" in fields and isinstance(fields.get("messages"), list):  # ms-swift
+        *earlier, last = fields["messages"] or [None]
+        fields = {"chosen_response": last} | fields | {"messages": earlier}
+    return fields
+
+
+def _records_of(fields: Row, asked: list[Form]) -> tuple[Record, Record]:
+    fields = dict(fields)
     names = _names_of_answers(fields)
     if not names:
         raise UserError(
@@ -111,8 +123,13 @@ def read_pair(row: Any, asked: list[Form]) -> tuple[Record, Record]:
     chosen, rejected = map(fields.pop, names)
     if isinstance(fields.get("input"), dict) and not is_turn(fields["input"]):  # OpenAI
         fields |= tidy_fields(fields.pop("input"))
-    if fields.get("messages") == chosen:  # A copy, for fine-tuning.
+    turns = fields.get("messages")
+    if turns == chosen:  # A copy, for fine-tuning.
         del fields["messages"]
+    elif (
+        isinstance(turns, list) and turns and turns[-1] == {"role": "assistant", "content": chosen}
+    ):
+        fields["messages"] = turns[:-1]
     are_texts = isinstance(chosen, str) and isinstance(rejected, str)
     if are_texts and _is_transcript(fields.get("prompt")):
         prompt = fields.pop("prompt")
@@ -122,9 +139,50 @@ def read_pair(row: Any, asked: list[Form]) -> tuple[Record, Record]:
     has_prompt = asked or any(not is_missing(fields.get(name)) for name in _PROMPTS)
     if _is_transcript(chosen) and _is_transcript(rejected):
         return _only_answers(*_from_transcripts(fields, chosen, rejected))
-    if are_texts and not has_prompt and not chosen.lstrip().startswith("[{"):
+    if are_texts and not has_prompt:
         return _only_answers(*_from_texts(chosen, rejected))
     return _only_answers(*(_with_answer(fields, answer, asked) for answer in (chosen, rejected)))
+
+# %% ../../nbs/17_objectives/02_rows.ipynb #ccb602e4
+_READ_BY_FORMS = ("system", "tools", "history", "context", "chat_template_kwargs")
+_PARTS_OF_PROMPTS = (*_PROMPTS, "problem", "system_prompt", "passage", "document")
+
+
+def _is_in(value: Any, record: Record) -> bool:
+    if isinstance(value, dict | list):
+        return isinstance(record, Chat) and any(map(is_turn, [value, *value, *_nested_in(value)]))
+    texts = [getattr(record, "text", "")]
+    if isinstance(record, Chat):
+        texts = [
+            getattr(record.plain, "text", ""),
+            *map(itemgetter("content"), record.dialogue.messages),
+        ]
+    return isinstance(value, str) and any(value.strip() in text for text in texts)
+
+
+def _nested_in(value: Any) -> list[Any]:
+    "The turns in OpenAI's `input`."
+    return value.get("messages") or [] if isinstance(value, dict) else []
+
+
+def read_pair(row: Any, asked: list[Form]) -> tuple[Record, Record, list[str]]:
+    "A row's prompt with its chosen answer and with its rejected one, and the fields not read."
+    fields = _pair_fields(row, asked)
+    chosen, rejected = _records_of(fields, asked)
+    read = {*_READ_BY_FORMS, *(_names_of_answers(fields) or ())}
+    given = {
+        name: fields[name] for name in fields if name not in read and fields[name] not in (None, "")
+    }
+    unread = [name for name, value in given.items() if not _is_in(value, chosen)]
+    for name in () if asked else unread:
+        is_sentence = isinstance(given[name], str) and " " in given[name].strip()
+        if name in _PARTS_OF_PROMPTS or (is_sentence and isinstance(chosen, Text)):
+            raise UserError(
+                f"its {name} would be left out of the prompt. Say what that is made of, as in "
+                f"--prompt_template '{{{name}}}\\n{{other}}' --completion_column chosen, "
+                "or name it with --prompt_column."
+            )
+    return chosen, rejected, unread
 
 # %% ../../nbs/17_objectives/02_rows.ipynb #d3fb20a7
 _LABELS = ("label", "kto_tag")
@@ -150,17 +208,23 @@ def last_answer_only(record: Record) -> Record:
     return replace(record, spans=record.spans[-1:]) if isinstance(record, Text) else record
 
 
-def read_judged(row: Any, asked: list[Form]) -> Record:
-    "A judged row's record, whatever its label."
+def read_judged(row: Any, asked: list[Form]) -> tuple[Record, bool, list[str]]:
+    "A judged row's record, its label, and the fields that were not read."
     fields = fields_of(row, asked)
-    label_of(fields)
+    label = label_of(fields)
     unlabelled = {name: value for name, value in fields.items() if name not in _LABELS}
-    return last_answer_only(read_row(unlabelled, asked).record)
+    reading = read_row(unlabelled, asked)
+    record = reading.record
+    if not isinstance(record, Chat):
+        return last_answer_only(record), label, reading.unread
+    roles = [message["role"] for message in record.dialogue.messages]
+    asking = max((place for place, role in enumerate(roles) if role == "user"), default=0)
+    return learned_from(record, asking), label, reading.unread
 
 # %% ../../nbs/17_objectives/02_rows.ipynb #6007b6af
 def read_any(row: Any, asked: list[Form]) -> ReadRow:
     "A row of any kind, as a question."
-    fields = fields_of(row, asked)
+    fields = _pair_fields(row, asked)
     names = _names_of_answers(fields)
     if names and not (asked and asked[0].fits(fields)):
         read = {*names, *_PROMPTS, "system", "tools"}

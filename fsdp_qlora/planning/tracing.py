@@ -184,7 +184,7 @@ def trace_pass(
 ) -> Trace:
     "The memory of a pass of `inputs` through the empty `root`, which is left as it was."
     try:
-        return _trace(spec, root, sharding, root.objective.with_made_up_columns(inputs), on_gpu)
+        return _trace(spec, root, sharding, inputs, on_gpu)
     except UserError:
         raise
     except Exception as error:  # A model, or an objective, may fail in any way.

@@ -101,6 +101,7 @@ class LanguagePhasePlan:
 
     spec = property(lambda self: self.plan)
     pace = property(lambda self: self.batches.pace)
+    exams = property(lambda self: {})
     objective = None
 
     def load(self: Any, job: Job, place: Place, handed: Checkpoint | None) -> LanguageTask:

@@ -82,6 +82,9 @@ class Reader:
     def asked(self) -> list[Form]:
         return asked_forms(self.settings)
 
+    def note_unread(self, names: Iterable[str]) -> None:
+        self.tally.unused_fields = list(dict.fromkeys([*self.tally.unused_fields, *names]))[:20]
+
     def record(self, row: object) -> tuple[str, Record]:
         "The name of a row's form, and its record."
         if isinstance(row, UserError):
@@ -94,9 +97,7 @@ class Reader:
 
         reading = read_row(row, self.asked, earlier=self.form)
         self.form = reading.form
-        self.tally.unused_fields = list(dict.fromkeys(self.tally.unused_fields + reading.unread))[
-            :20
-        ]
+        self.note_unread(reading.unread)
         if isinstance(reading.record, Text):
             return "guanaco text", reading.record
         return reading.form.name, reading.record
