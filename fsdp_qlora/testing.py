@@ -34,7 +34,7 @@ LAUNCH_TIMEOUT = 400
 
 
 def _work_through(jobs: list[Job], work: Callable[[Job], object], plots: bool) -> None:
-    no_plot = patch.object(loggers, "to_plot", lambda folder: nullcontext(lambda line: None))
+    no_plot = patch.object(loggers, "to_plot", lambda *_: nullcontext(lambda line: None))
     with nullcontext() if plots else no_plot:
         for job in jobs:
             work(job)

@@ -15,6 +15,7 @@ website:
           - docs/training.md
           - docs/data.md
           - docs/models.md
+          - docs/python.md
           - docs/results.md
           - docs/generation.md
           - docs/alignment.md

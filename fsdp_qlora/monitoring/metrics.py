@@ -11,6 +11,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,15 @@ def read_metrics(folder: Path) -> list[Line]:
     return [json.loads(line) for line in lines[:-1]]
 
 # %% ../../nbs/12_monitoring/01_metrics.ipynb #fecf266f
+class Plot(Figure):
+    "A figure that a notebook shows even if it has never imported pyplot."
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png", dpi=80)
+        return picture.getvalue()
+
+
 def curve(lines: list[Line], name: str) -> tuple[list[int], list[float]]:
     "The steps at which a metric has a value, and those values."
     having = [line for line in lines if line.get(name) is not None]
@@ -114,9 +124,9 @@ def _plot_main(axis: Axes, lines: list[Line]) -> None:
     axis.legend()
 
 
-def plot_metrics(lines: list[Line], title: str = "") -> Figure:
+def plot_metrics(lines: list[Line], title: str = "") -> Plot:
     "The losses, the gradient's norm, the learning rate and the speed against the step."
-    figure = Figure(figsize=(7, 6), dpi=100, layout="constrained")
+    figure = Plot(figsize=(7, 6), dpi=100, layout="constrained")
     main, *others = figure.subplots(4, sharex=True, height_ratios=[3.5, 1, 1, 1])
     _plot_main(main, lines)
     main.set_title(title, parse_math=False)

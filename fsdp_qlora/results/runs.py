@@ -11,17 +11,16 @@ import html
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
-from matplotlib.figure import Figure
 
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.monitoring.metrics import (
     METRICS_FILE,
+    Plot,
     curve,
     main_metric,
     plot_metrics,
@@ -97,7 +96,7 @@ class Run:
             .set_index("step")
         )
 
-    def plot(self) -> Figure:
+    def plot(self) -> Plot:
         "The losses, the gradient's norm, the learning rate and the speed."
         has_settings = (self.folder / SETTINGS_FILE).is_file()
         return plot_metrics(self.metrics, title_of(self.settings) if has_settings else "")
@@ -116,15 +115,13 @@ class Run:
         return rows | {"settings": ", ".join(f"{name}={changed[name]}" for name in changed)}
 
     def _repr_html_(self) -> str:
-        picture = BytesIO()
-        self.plot().savefig(picture, format="png", dpi=70)
         cell = '<td style="text-align: left">{}</td>'.format
         rows = [
             cell(html.escape(name)) + cell(html.escape(text))
             for name, text in self.summary().items()
         ]
         table = "".join(f"<tr>{row}</tr>" for row in rows)
-        encoded = base64.b64encode(picture.getvalue()).decode()
+        encoded = base64.b64encode(self.plot()._repr_png_()).decode()
         return (
             f'<table class="tex2jax_ignore mathjax_ignore">{table}</table>'
             f'<img alt="curves" src="data:image/png;base64,{encoded}">'
@@ -155,12 +152,12 @@ def _labels(runs: list[Run]) -> list[str]:
     return labels if are_useful else [run.folder.name for run in runs]
 
 
-def plot_runs(runs: Iterable[str | PathLike[str]], metric: str | None = None) -> Figure:
+def plot_runs(runs: Iterable[str | PathLike[str]], metric: str | None = None) -> Plot:
     "A `metric` of several runs. By default it is the smoothed loss, with the held-out one as dots."
     opened = [Run(run) for run in runs]
     if not opened:
         raise UserError("There are no runs to plot.")
-    figure = Figure(figsize=(7, 4), dpi=100, layout="constrained")
+    figure = Plot(figsize=(7, 4), dpi=100, layout="constrained")
     axis = figure.subplots(subplot_kw={"xlabel": "step"})
     for run, label in zip(opened, _labels(opened), strict=True):
         lines = run.metrics
