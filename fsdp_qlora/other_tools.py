@@ -91,7 +91,7 @@ DROPPED = {
     "data is cached, and read in the background": """
         dataset_prepared_path tokenized_path overwrite_cache cache_dir preprocessing_* dataloader_*
         dataset_processes dataset_num_proc remove_unused_columns""",
-    "steps are drawn at random, and have no padding to save": "group_by_length pad_token",
+    "records are packed, with no padding": "group_by_length pad_token",
     "`export --push_to_hub` uploads a result": "push_to_hub hub_* hf_use_auth_token",
     "it only changes what is printed or saved": """
         do_train do_eval plot_loss logging_* log_* disable_tqdm debug strict eval_on_start
@@ -127,9 +127,10 @@ def flag_for(key: str, table: Mapping[str, str]) -> str | None:
 
 def advice_on(key: str, known: Collection[str]) -> str | None:
     "What to tell someone who passed another tool's `key` to a command that has `known` flags."
-    flag = flag_for(key, RENAMED) or flag_for(key, TRANSLATED)
-    if flag:
-        return f"Did you mean {flag}?" if flag in known else None
+    if (flag := flag_for(key, RENAMED)) in known:
+        return f"Did you mean {flag}?"
+    if (flag := flag_for(key, TRANSLATED)) in known:
+        return f"Here that comes under {flag}."
     reason = flag_for(key, DROPPED)
     return f"Leave it out: {reason}." if reason and "lr" in known else None
 

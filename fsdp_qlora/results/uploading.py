@@ -63,11 +63,9 @@ _WEIGHTS = ["model*.safetensors*", "model.gguf", "adapter_model.*", "adapter_con
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except UserError:
-        raise
-    except Exception as error:  # The Hub's client raises those of three libraries.
+    except Exception as error:  # The Hub's client raises those of several libraries.
         reason = " ".join(str(error).split())[:400]
-        raise UserError(f"--push_to_hub {name}: {reason} Is `hf auth login` done?") from None
+        raise UserError(f"--push_to_hub {name}: {reason}") from error
 
 
 @dataclass(frozen=True)

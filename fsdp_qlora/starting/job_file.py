@@ -41,7 +41,7 @@ _SAID_OTHERWISE = [
 def _as_yaml(value: Any) -> str:
     if isinstance(value, tuple):
         value = value[0] if len(value) == 1 and "," not in str(value[0]) else list(value)
-    if isinstance(value, Count):
+    if isinstance(value, Count) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     line = yaml.safe_dump([value], default_flow_style=True, width=math.inf, allow_unicode=True)
     return line[1:-2] if line.count("\n") == 1 else json.dumps(value)
@@ -77,10 +77,11 @@ class JobFile:
         return parse_settings(starting_flags(self.flags | changes, inherited=False))
 
     def values(self) -> dict[str, Any]:
-        "The flags, parsed and in the order of `--help`, with no secret in them."
+        "The flags, parsed and in a fixed order, with no secret in them."
         settings = without_secrets(self.settings())
         values = settings.flat() | dict.fromkeys(settings.left_open, "auto")
-        return {name: without_functions(values[name]) for name in values if name in self.flags}
+        names = dict.fromkeys(["model_name", "objective", *values])
+        return {name: without_functions(values[name]) for name in names if name in self.flags}
 
     def text(self) -> str:
         lines = {name: f"{name}: {_as_yaml(value)}" for name, value in self.values().items()}

@@ -139,4 +139,4 @@ def outlook_of(survey: Survey, hardware: Hardware) -> list[str]:
         epoch = len(survey.data.training) / survey.settings.batches.records_in_step(hardware.ranks)
         seconds += 0.4 * min(steps, epoch) * need.step_seconds
     time = _duration(seconds)
-    return [f"This fits, in {size} on {place}.", f"Its {steps:,} steps should take {time}."]
+    return [f"This fits, in {size} on {place}.", f"It should take {time}, to step {steps:,}."]

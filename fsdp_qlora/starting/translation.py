@@ -47,11 +47,12 @@ def _count_records(job: JobFile, survey: Survey) -> None:
         context = survey.settings.data.context_length
         records = min(len(corpus), round(size * context / corpus.mean_length))
         reason = f"The records in {size} packed contexts of {context:,} tokens"
-        job.suggest("total_batch_size", records, reason)
-        if (steps := len(corpus) / records) < 10:
-            warn(
-                f"packed like that, an epoch is only {steps:.1f} steps. Try --total_batch_size 16."
-            )
+        most = max(size, len(corpus) // 10)
+        if records > most:
+            reason = f"{size} packed contexts would hold {records:,} of {len(corpus):,} records"
+            warn(f"{reason}, so total_batch_size is cut to {most:,}, to make more steps.")
+            reason += ": too few steps"
+        job.suggest("total_batch_size", min(records, most), reason)
 
 # %% ../../nbs/21_starting/08_translation.ipynb #9cf3b7c8
 def _leave_out_idle(config: Conversion) -> None:
