@@ -76,6 +76,8 @@ def _load_callbacks(job: Job, phase: CallbackPhase, handed: Checkpoint | None) -
         "test": task.test or dict,
         "loaded_identity": task.identity.copy,
         "result_bytes": lambda: 0,  # Only its `save` knows.
+        "begin": lambda checkpoint: None,
+        "checkpoint_files": dict,
         "close": lambda: None,
     }
     return SimpleNamespace(**vars(task) | members)
