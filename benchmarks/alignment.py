@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("objective", choices=MODELS)
     parser.add_argument("train", type=Path, help="GSM8K's training set, as JSONL")
     parser.add_argument("--steps", type=int, default=3)
-    parser.add_argument("--batch_sizes", type=int, nargs="+", default=[2, 4, 8], help="TRL's")
+    parser.add_argument("--batch_sizes", type=int, nargs="+", default=[1, 4, 8], help="TRL's")
     parser.add_argument("--child", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     objective = options.objective
