@@ -59,6 +59,7 @@ TRANSLATED = {
     "dataset": "datasets dataset_name dataset_config dataset_train_split dataset_dir",
     "eval_dataset": "test_datasets dataset_test_split",
     "chat_template": "template",
+    "chat_template_kwargs": "enable_thinking",
     "add_tokens": "tokens special_tokens add_special_tokens",
     "train_on_prompt": "assistant_only_loss completion_only_loss",
     "total_batch_size": "micro_batch_size per_device_train_batch_size sample_packing packing",
@@ -84,10 +85,11 @@ DROPPED = {
         pad_to_* padding_free neat_packing packing_strategy eval_packing eval_sample_packing
         eval_batch_size per_device_eval_batch_size auto_find_batch_size gpu_memory_limit
         qlora_sharded_model_loading bnb_4bit_quant_storage precompute_ref_* use_vllm vllm*""",
-    "the precision is chosen for the GPU": "bf16 fp16 bfloat16 float16 dtype torch_dtype upcast_*",
+    "the precision is chosen for the GPU": "bf16 fp16 bfloat16 float16 *dtype *upcast*",
     "it is read from the model": """
         model_type tokenizer_type is_*_derived_model lora_fan_in_fan_out lora_task_type
         *use_fast* resize_vocab""",
+    "a turn ends as the chat template says": "eos_token eot_tokens",
     "data is cached, and read in the background": """
         dataset_prepared_path tokenized_path overwrite_cache cache_dir preprocessing_* dataloader_*
         dataset_processes dataset_num_proc remove_unused_columns""",
@@ -111,7 +113,6 @@ ONLY_AS = {
     "average_tokens_across_devices": "true",
     "ignore_pad_token_for_loss": "true",
     "disable_dropout": "true",
-    "enable_thinking": "true",
     "num_iterations": "1",
     "importance_sampling_level": "token",
 }

@@ -131,7 +131,7 @@ def _how_to_load(spec: ModelSpec, folder: Path) -> str:
     return _EXPORT_FIRST + code if exported else code
 
 # %% ../../nbs/15_results/02_model_card.ipynb #127671c9
-_UNLISTED = ("dataset_args", "output_dir", "overwrite_output_dir")
+_UNLISTED = ("dataset_args", "output_dir", "overwrite_output_dir", "resume_from", "logits_output")
 
 
 def _block(values: dict[str, Any]) -> str:

@@ -46,6 +46,10 @@ _OURS |= {"epoch", "mfu", "param_norm", "best_step", "relora_noise", "fixed_eval
 _OURS |= {"reward_std", "kl", "entropy", "answer_length", "cut_off", "equal_groups"}
 
 
+class NotARun(UserError, FileNotFoundError):
+    "A folder lacks a file that every run writes."
+
+
 @dataclass(frozen=True)
 class Run:
     "A run's folder, and what it logged."
@@ -60,7 +64,7 @@ class Run:
 
     def _file(self, name: str) -> Path:
         if not (self.folder / name).is_file():
-            raise FileNotFoundError(f"{self.folder} is not a run's folder: it has no {name}.")
+            raise NotARun(f"{self.folder} is not a run's folder: it has no {name}.")
         return self.folder / name
 
     @property
@@ -152,9 +156,11 @@ def _labels(runs: list[Run]) -> list[str]:
     return labels if are_useful else [run.folder.name for run in runs]
 
 
-def plot_runs(runs: Iterable[str | PathLike[str]], metric: str | None = None) -> Plot:
+def plot_runs(
+    runs: Iterable[str | PathLike[str]] | PathLike[str], metric: str | None = None
+) -> Plot:
     "A `metric` of several runs. By default it is the smoothed loss, with the held-out one as dots."
-    opened = [Run(run) for run in runs]
+    opened = [Run(runs)] if isinstance(runs, str | PathLike) else [Run(run) for run in runs]
     if not opened:
         raise UserError("There are no runs to plot.")
     figure = Plot(figsize=(7, 4), dpi=100, layout="constrained")

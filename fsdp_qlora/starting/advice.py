@@ -34,6 +34,7 @@ from fsdp_qlora.tokens.tokenizing import length_that_holds
 
 # %% ../../nbs/21_starting/03_advice.ipynb #af452b3e
 _PROMPTS = "prompt question instruction problem query request input user text article document"
+_GIVEN = "context passage schema input"  # A prompt makes no sense without these.
 _ANSWERS = "completion answer response output solution assistant target sql query summary label"
 
 
@@ -56,9 +57,15 @@ def _guess_columns(job: JobFile, names: list[str]) -> None:
     answer = next((name for name in _ANSWERS.split() if name in names and name != prompt), None)
     if len(names) == 2 and not (prompt and answer):
         prompt, answer = names if prompt != names[1] and answer != names[0] else names[::-1]
-    if prompt and answer:
-        job.suggest("prompt_column", prompt, f"A guess, among {', '.join(names[:12])}")
-        job.suggest("completion_column", answer, "Another. Check both with `fsdp_qlora preview`")
+    if not (prompt and answer):
+        return
+    reason = f"A guess, among {', '.join(names[:12])}"
+    if given := [name for name in _GIVEN.split() if name in names and name not in (prompt, answer)]:
+        slots = [f"{{{name}}}" for name in [*given, prompt]]
+        job.suggest("prompt_template", "\n\n".join(slots) + "\n", reason)
+    else:
+        job.suggest("prompt_column", prompt, reason)
+    job.suggest("completion_column", answer, "Another. Check both with `fsdp_qlora preview`")
 
 
 def _choose_form(job: JobFile) -> None:

@@ -20,7 +20,9 @@ from fsdp_qlora.starting.trl import convert_grpo, convert_loss_shapes, source_of
 # %% ../../nbs/21_starting/06_axolotl.ipynb #32cda14c
 AXOLOTL_DEFAULTS = TRAINER_DEFAULTS | {"micro_batch_size": 1, "num_epochs": 1, "sequence_len": 512}
 AXOLOTL_DEFAULTS |= {"lr_scheduler": "cosine", "warmup_ratio": 0.03}
-_PLAIN_TYPES = ("alpaca", "completion", "pretrain")
+AXOLOTL_DEFAULTS |= {"save_strategy": "epoch", "save_total_limit": 4}
+_TEXT_TYPES = ("completion", "pretrain")
+_PLAIN_TYPES = ("alpaca", *_TEXT_TYPES)
 _CHAT_TYPES = (
     "chat_template",
     "chat_template.default",
@@ -49,8 +51,8 @@ def _source(config: Conversion, name: str, entry: Any, types: set[str]) -> str:
     own = config.nested(name, entry)
     kind = own.take("type")
     if kind in _PLAIN_TYPES + _CHAT_TYPES:
-        types.add("plain" if kind in _PLAIN_TYPES else "chat")
-    elif kind:
+        types.add(kind)
+    elif kind and not config.job.given.keys() & {"dataset", "prompt_template", "completion_column"}:
         config.refuse(f"{name}.type", kind, "say it with --prompt_template and --completion_column")
     turns = own.take("field_messages")
     if turns not in (None, "messages", "conversations", "conversation"):
@@ -72,9 +74,13 @@ def _convert_data(config: Conversion) -> None:
         if entries := as_list(config.take(key)):
             config.set(flag, [_source(config, key, entry, types) for entry in entries], key)
     template = config.take("chat_template")
-    if len(types) > 1:
+    if any(kind.startswith("chatml.") for kind in types):
+        template = "chatml"
+    plain = types.intersection(_PLAIN_TYPES)
+    config.is_text = bool(types) and types.issubset(_TEXT_TYPES)
+    if plain and plain != types:
         config.refuse("datasets", "of both kinds", "a run either has a chat template or has none")
-    elif types == {"plain"}:
+    elif plain:
         config.job.suggest("chat_template", "plain", "Its type of data uses no chat template")
     elif template == "chatml":
         config.set("chat_template", "chatml", "chat_template")
@@ -127,7 +133,9 @@ def convert_axolotl(config: Conversion) -> None:
     )
     convert_train_type(config, not is_off(adapter), bits, double=True)
     if config.is_on("lora_target_linear"):
-        config.take("lora_target_modules")
+        for name in as_list(config.take("lora_target_modules")):
+            if "embed" in name or name == "lm_head":
+                config.refuse("lora_target_modules", name, "train it whole, by --modules_to_save")
     elif not is_off(adapter):
         config.defaults = {**config.defaults, "lora_target_modules": "default"}
     plugins = [name for name in as_list(config.take("plugins")) if not _is_for_speed(name)]

@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/21_starting/04_converting.ipynb #96125899
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -42,6 +43,7 @@ class Conversion:
     faults: list[str] = field(default_factory=list)
     origins: dict[str, str] = field(default_factory=dict)  # Of each key that was taken.
     packs: bool = False  # Whether its batches count full contexts, and not records.
+    is_text: bool = False  # Whether it learns all of each row's `text`, and nothing else.
     named_template: str = ""  # One of the tool's own chat templates, which we do not have.
 
     def take(self, *keys: str) -> Any:
@@ -87,6 +89,9 @@ class Conversion:
             keys = names.split()
             if (value := self.take(*keys)) is not None:
                 self.set(flag, value, keys[0])
+        thinking = self.take("enable_thinking")
+        if thinking is not None and is_off(thinking):
+            self.set("chat_template_kwargs", "enable_thinking=false", "enable_thinking")
 
     def account_for_rest(self, place: str = "") -> None:
         for key, value in self.theirs.items():
@@ -171,9 +176,15 @@ def convert_cadence(config: Conversion) -> None:
     }.items():
         strategy = config.take(f"{kind}_strategy", f"{kind}uation_strategy")
         steps = config.number(f"{kind}_steps")
+        if strategy == "epoch" and config.origins[f"{kind}_strategy"].startswith("From"):
+            steps = 0
+        if is_off(config.job.flags.get(flags[1])):
+            config.job.suggested.pop(flags[1], None)
         if flags[1] in config.job.flags or str(strategy).lower() in ("no", "false"):
             continue
-        if strategy == "epoch":
+        if 0 < steps < 1 and "max_steps" in config.job.flags:  # A share of the run.
+            steps = math.ceil(steps * int(config.job.flags["max_steps"]))
+        if strategy == "epoch" and not steps:
             config.set(flags[1], 1, f"{kind}_strategy")
         elif steps >= 1:
             config.set(flags[0], round(steps), f"{kind}_steps")

@@ -91,8 +91,11 @@ def _convert_data(config: Conversion) -> None:
 def _convert_objective(config: Conversion) -> None:
     stage = config.take("stage") or "sft"
     loss = config.take("pref_loss") or "sigmoid"
+    config.is_text = stage == "pt"
     if stage == "dpo" and loss in ("orpo", "simpo"):
         config.set("objective", loss, "pref_loss")
+        if loss == "orpo" and config.number("pref_ftx"):
+            config.refuse("pref_ftx", "above 0", "ORPO's share of cross-entropy is fixed")
     elif stage in ("dpo", "kto"):
         config.set("objective", stage, "stage")
         if loss != "sigmoid":

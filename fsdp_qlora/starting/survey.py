@@ -7,7 +7,6 @@ __all__ = []
 
 # %% ../../nbs/21_starting/02_survey.ipynb #0d0dfc92
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -96,10 +95,10 @@ class Survey:
 def add_missing_tokens(job: JobFile) -> None:
     "Add the marks of a borrowed chat template that are not tokens."
     settings = job.settings()
-    _, _, vocabulary = open_model(settings.model, None, settings.data.chat_template)
+    _, _, vocabulary = open_model(settings.model, None, None)
     tokenizer = vocabulary.tokenizer
     if tokenizer and settings.data.chat_template == "chatml":
-        marks = dict.fromkeys(re.findall(r"<\|\w+\|>", str(tokenizer.chat_template)))
+        marks = ["<|im_start|>", "<|im_end|>"]
         _add(job, [mark for mark in marks if mark not in tokenizer.get_vocab()], "are new to")
 
 

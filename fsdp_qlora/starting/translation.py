@@ -8,13 +8,14 @@ __all__ = []
 # %% ../../nbs/21_starting/08_translation.ipynb #794d3b07
 from pathlib import Path
 
+from fsdp_qlora.data.forms import TEXT
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.other_tools import tool_of
 from fsdp_qlora.planning.hardware import Hardware
 from fsdp_qlora.settings.data import DataSettings
 from fsdp_qlora.settings.parsing import read_config
 from fsdp_qlora.settings.sections import Settings
-from fsdp_qlora.settings.values import as_json, parse_section
+from fsdp_qlora.settings.values import as_json, parse_section, parse_value
 from fsdp_qlora.starting.axolotl import convert_axolotl
 from fsdp_qlora.starting.converting import (
     Conversion,
@@ -72,6 +73,21 @@ def _leave_out_idle(config: Conversion) -> None:
             job.suggested.pop(name, None)
 
 
+def _check_text(config: Conversion, survey: Survey) -> None:
+    "A row with a `text` may have other columns, or marks, that tell us which part is the answer."
+    corpus = survey.data.training
+    forms = {form for part in corpus.parts for form in part.file.tally.forms}
+    others = {form for form in forms if not form.endswith(TEXT.name)}
+    if others and not config.job.is_given("train_on_prompt"):
+        raise UserError(
+            f"{config.tool} would learn the column `text`, but here these rows are read as "
+            f"{min(others)}. Keep only that column, or pass --train_on_prompt (true or false) "
+            "to have them read our way."
+        )
+    if not corpus.is_all_streams:
+        config.job.suggest("train_on_prompt", True, f"{config.tool} learns all of such a text")
+
+
 def _check_against_files(config: Conversion, hardware: Hardware) -> None:
     job = config.job
     if config.named_template and not job.is_given("chat_template"):
@@ -83,6 +99,8 @@ def _check_against_files(config: Conversion, hardware: Hardware) -> None:
         job.notes.append(f"The model's own chat template stands in for {config.named_template}.")
     add_missing_tokens(job)
     survey = Survey.of(job.settings())
+    if config.is_text:
+        _check_text(config, survey)
     if config.packs and "total_batch_size" in job.suggested:
         _count_records(job, survey)
     add_untrained_tokens(job, survey)
@@ -108,6 +126,8 @@ def translate(job: JobFile, file: str, hardware: Hardware) -> None:
     convert_steps(config, hardware.ranks)
     convert_optimizer(config)
     convert_cadence(config)
+    if "eval_split" in job.suggested and parse_value("it", float, job.flags["eval_split"]) >= 1:
+        config.refuse("held-out size", job.flags["eval_split"], "pass a share as --eval_split")
     if "dataset" not in job.flags:
         config.faults.append("It names no data. Pass --dataset.")
     config.check()

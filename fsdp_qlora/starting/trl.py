@@ -54,7 +54,12 @@ def _convert_data(config: Conversion) -> None:
             source_of(config.nested("", named | {"split": each})) for each in splits
         )
         config.set("dataset", training, "dataset_name")
-        if evaluates:
+        if evaluates and held_out == training and Path(training).is_file():
+            if not config.job.is_given("eval_dataset"):
+                config.refuse(
+                    "eval_strategy", "on", "one file has no test split. Pass --eval_split"
+                )
+        elif evaluates:
             config.set("eval_dataset", held_out, "dataset_name")
 
 # %% ../../nbs/21_starting/05_trl.ipynb #8fc835b4
@@ -99,12 +104,17 @@ def convert_grpo(config: Conversion) -> None:
 def _convert_masks(config: Conversion, rows: list[Row], objective: str) -> None:
     row = rows[0] if rows else {}
     only_assistant = config.is_on("assistant_only_loss")
-    only_completion = config.take("completion_only_loss") or "prompt" in row
+    only_completion = config.take("completion_only_loss") or {"prompt", "completion"} <= row.keys()
     is_chat = any(
         isinstance(row.get(name), list)
         for name in ("prompt", "messages", "conversations", "chosen")
     )
-    if objective == "sft" and "text" not in row and not only_assistant and is_off(only_completion):
+    config.is_text = (
+        objective == "sft" and "text" in row and not is_chat and "completion" not in row
+    )
+    if config.is_text:
+        return
+    if objective == "sft" and not only_assistant and is_off(only_completion):
         config.job.suggest("train_on_prompt", True, "TRL learns every token of such rows")
     if isinstance(row.get("prompt"), str) and not is_chat:
         config.job.suggest("chat_template", "plain", "TRL puts text through no chat template")
@@ -130,6 +140,10 @@ def convert_trl(config: Conversion) -> None:
     bits = max(4 * int(config.is_on("load_in_4bit")), 8 * int(config.is_on("load_in_8bit")))
     convert_train_type(config, adapted, bits, config.is_on("use_bnb_nested_quant"))
     _convert_masks(config, rows, objective)
+    if is_off(config.theirs.get("max_length", True)):
+        config.take("max_length")
+        if not config.job.is_given("context_length"):
+            config.refuse("max_length", "null", "there must be a limit. Pass --context_length")
     if objective == "dpo":
         convert_loss_shapes(config, "loss_type", "loss_weights")
     elif objective == "grpo":
