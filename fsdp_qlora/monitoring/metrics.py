@@ -75,10 +75,12 @@ def read_metrics(folder: Path) -> list[Line]:
 class Plot(Figure):
     "A figure that a notebook shows even if it has never imported pyplot."
 
-    def _repr_png_(self) -> bytes:
+    def png(self) -> bytes:
         picture = BytesIO()
         self.savefig(picture, format="png", dpi=80)
         return picture.getvalue()
+
+    _repr_png_ = png
 
 
 def curve(lines: list[Line], name: str) -> tuple[list[int], list[float]]:

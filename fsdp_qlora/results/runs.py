@@ -125,7 +125,7 @@ class Run:
             for name, text in self.summary().items()
         ]
         table = "".join(f"<tr>{row}</tr>" for row in rows)
-        encoded = base64.b64encode(self.plot()._repr_png_()).decode()
+        encoded = base64.b64encode(self.plot().png()).decode()
         return (
             f'<table class="tex2jax_ignore mathjax_ignore">{table}</table>'
             f'<img alt="curves" src="data:image/png;base64,{encoded}">'
