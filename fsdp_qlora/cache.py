@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from io import BytesIO
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -207,14 +208,35 @@ class Entry:
         return folder
 
 # %% ../nbs/00_basics/09_cache.ipynb #c3b30be3
+def _picture_file(picture: Any) -> str:
+    "The path of a copy of some bytes, or of one of Pillow's images. It is never pruned."
+    content = picture
+    if not isinstance(picture, bytes):
+        file = BytesIO()
+        image = picture.convert("RGB") if picture.mode in ("CMYK", "YCbCr") else picture
+        image.save(file, "PNG", compress_level=1, exif=picture.getexif())
+        content = file.getvalue()
+    path = cache_folder() / "pictures" / hashlib.sha256(content).hexdigest()[:32]
+    if not (path.is_file() and path.stat().st_size == len(content)):
+        with unfinished_file() as scratch:
+            path.parent.mkdir(exist_ok=True)
+            scratch.write_bytes(content)
+            scratch.replace(path)
+    return str(path)
+
+
 def _plain(value: Any) -> Any:
+    if isinstance(value, bytes) or getattr(value, "mode", "F") != "F" and hasattr(value, "getexif"):
+        return {"object": type(value).__name__, "path": _picture_file(value)}
+    if isinstance(value, os.PathLike):
+        return {"object": type(value).__name__, "path": os.fspath(value)}
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, date | time | Decimal):
         return str(value)
-    # An image in a column that nobody reads does no harm.
+    # An object in a column that nobody reads does no harm.
     # In one that is read, this is not text, and is refused.
     return {"object": type(value).__name__}
 

@@ -19,6 +19,7 @@ website:
           - docs/results.md
           - docs/generation.md
           - docs/alignment.md
+          - docs/pictures.md
           - docs/scaling.md
           - docs/gpu.md
           - docs/parallelism.md
@@ -54,32 +55,34 @@ website:
             contents: 09_training/*.ipynb
           - section: 10_data/index.md
             contents: 10_data/*.ipynb
-          - section: 11_tokens/index.md
-            contents: 11_tokens/*.ipynb
-          - section: 12_monitoring/index.md
-            contents: 12_monitoring/*.ipynb
-          - section: 13_runs/index.md
-            contents: 13_runs/*.ipynb
-          - section: 14_building/index.md
-            contents: 14_building/*.ipynb
-          - section: 15_results/index.md
-            contents: 15_results/*.ipynb
-          - section: 16_planning/index.md
-            contents: 16_planning/*.ipynb
-          - section: 17_objectives/index.md
-            contents: 17_objectives/*.ipynb
-          - section: 18_generation/index.md
-            contents: 18_generation/*.ipynb
-          - section: 19_language/index.md
-            contents: 19_language/*.ipynb
-          - section: 20_multimodal/index.md
-            contents: 20_multimodal/*.ipynb
-          - section: 21_starting/index.md
-            contents: 21_starting/*.ipynb
-          - section: 22_commands/index.md
-            contents: 22_commands/*.ipynb
-          - section: 23_package/index.md
-            contents: 23_package/*.ipynb
+          - section: 11_pictures/index.md
+            contents: 11_pictures/*.ipynb
+          - section: 12_tokens/index.md
+            contents: 12_tokens/*.ipynb
+          - section: 13_monitoring/index.md
+            contents: 13_monitoring/*.ipynb
+          - section: 14_runs/index.md
+            contents: 14_runs/*.ipynb
+          - section: 15_building/index.md
+            contents: 15_building/*.ipynb
+          - section: 16_results/index.md
+            contents: 16_results/*.ipynb
+          - section: 17_planning/index.md
+            contents: 17_planning/*.ipynb
+          - section: 18_objectives/index.md
+            contents: 18_objectives/*.ipynb
+          - section: 19_generation/index.md
+            contents: 19_generation/*.ipynb
+          - section: 20_language/index.md
+            contents: 20_language/*.ipynb
+          - section: 21_multimodal/index.md
+            contents: 21_multimodal/*.ipynb
+          - section: 22_starting/index.md
+            contents: 22_starting/*.ipynb
+          - section: 23_commands/index.md
+            contents: 23_commands/*.ipynb
+          - section: 24_package/index.md
+            contents: 24_package/*.ipynb
       - section: Tests
         href: tests/index.md
         contents: tests/*.ipynb

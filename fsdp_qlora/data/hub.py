@@ -47,9 +47,21 @@ def _load(name: str, held_out: bool) -> Any:
     raise UserError(f"{name} has the splits {', '.join(loaded)}. Name one, as in {example}.")
 
 # %% ../../nbs/10_data/13_hub.ipynb #56558ef5
+def undecoded(dataset: Any) -> Any:
+    "A `Dataset` that gives its pictures as their files' bytes."
+    from datasets import Image, List
+
+    for name, feature in (dataset.features or {}).items():
+        if isinstance(feature, Image):
+            dataset = dataset.cast_column(name, Image(decode=False))
+        elif isinstance(getattr(feature, "feature", None), Image):
+            dataset = dataset.cast_column(name, List(Image(decode=False)))
+    return dataset
+
+
 def _from_dataset(name: str, dataset: Any, convert: Callable[[Any], Any] = from_arrow) -> Source:
     def rows() -> Placed:
-        for number, row in enumerate(dataset.with_format(None), 1):
+        for number, row in enumerate(undecoded(dataset).with_format(None), 1):
             yield f"{name}, row {number}", convert(row)
 
     return Source(f"{name} {dataset_fingerprint(dataset)}", rows)

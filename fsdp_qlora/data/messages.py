@@ -17,6 +17,7 @@ from fsdp_qlora.data.spellings import (
     CALL,
     LEARNING_FLAGS,
     MASKING_FLAG,
+    PICTURE,
     RESULT,
     ROLES,
     TURN,
@@ -67,12 +68,16 @@ def _spoken(role: str, fields: dict[str, Any]) -> list[Message]:
 
     text = ""
     results = []
+    pictures = []
     for part in _parts(content):
         kind, held = open_part(part)
         if role == "assistant" and isinstance(part, dict) and not _is_wanted(dict(part)):
             raise UserError("one of its parts is not to be learned. Flag the whole turn instead.")
         if kind == "text":
             text += text_of(held)
+        elif kind == "picture":
+            text += PICTURE
+            pictures.append(held)
         elif kind == "reasoning":
             reasoning += text_of(held)
         elif kind == "call":
@@ -85,6 +90,8 @@ def _spoken(role: str, fields: dict[str, Any]) -> list[Message]:
         )
 
     message: Message = {"role": role, "content": text}
+    if pictures:
+        message["pictures"] = pictures
     if calls:
         message["tool_calls"] = calls
     if reasoning:  # Templates read either.

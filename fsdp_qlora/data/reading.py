@@ -140,7 +140,10 @@ def _check_meaning(fields: Row, form: Form, unread: list[str], of_turns: Collect
     anyway = f"To learn it all the same, pass {_flags_for(fields, *form.needs)}."
     for name in [*given, *of_turns]:
         if kind := meaning(name, MEDIA):
-            raise UserError(f"it has {kind}, in {name}, and only text can be trained on. {anyway}")
+            why = "which cannot be trained on"
+            if kind == "pictures" and name in given:
+                why = "and this model is read as one of text alone"
+            raise UserError(f"it has {kind}, in {name}, {why}. {anyway}")
     for name in given:
         if name in ("label", "kto_tag", "weight") and tidy(fields[name]) in ("false", "0", "0.0"):
             raise UserError(

@@ -36,9 +36,12 @@ PARTS = {
     "hint": "cache_point",
 }
 MEDIA = {
-    "pictures": "image images image_url image_path video videos inline_data file_data",
-    "sound": "audio audios input_audio",
+    "pictures": "image images image_url image_path input_image inline_data",
+    "video": "video videos video_url",
+    "audio": "audio audios audio_url input_audio",
+    "a file": "file_data",
 }
+PICTURE = "\ud802"  # Stands for one in a message's text. No valid text has this character.
 CALL = {
     "arguments": "arguments args parameters input",
     "id": "call_id tool_use_id id",
@@ -85,7 +88,7 @@ def respell(given: Any, table: Table, what: str) -> dict[str, Any]:
 
 # %% ../../nbs/10_data/02_spellings.ipynb #194b7fd7
 def open_part(given: Any) -> tuple[str, Any]:
-    "A part's kind, which is a word of `PARTS`, and what it holds."
+    "A part's kind, which is a word of `PARTS` or `picture`, and what it holds."
     if isinstance(given, str):
         return "text", given
     fields = respell(given, {}, "a part")
@@ -95,9 +98,13 @@ def open_part(given: Any) -> tuple[str, Any]:
     media = [name for name in fields if meaning(name, MEDIA) and fields[name]]
     known = [name for name in fields if meaning(name, PARTS)]
     spelling = next(filter(None, [*media, fields.get("type"), *known, *fields]), "text")
+    if meaning(spelling, MEDIA) == "pictures":
+        return "picture", fields
     kind = meaning(spelling, PARTS)
     if kind is None:
-        raise UserError(f"it has a part of type {spelling}, and only text can be trained on.")
+        raise UserError(
+            f"it has a part of type {spelling}, and only text and pictures can be trained on."
+        )
     if kind == "text" and fields.get("thought"):  # Gemini's reasoning.
         kind = "reasoning"
     if kind == "result" and "type" in fields:
@@ -114,6 +121,6 @@ def text_of(content: Any) -> str:
     kind, held = open_part(content)
     if kind == "hint":
         return ""
-    if kind in ("call", "result") or held == content:
+    if kind in ("call", "result", "picture") or held == content:
         raise UserError(f"a part must be text. Its fields are {', '.join(content) or 'null'}.")
     return text_of(held)

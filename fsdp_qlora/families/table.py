@@ -79,6 +79,8 @@ FAMILIES = {
     "mixtral": replace(_MIXTURE, fused=("MixtralRMSNorm", "MixtralAttention"), one_window=True),
     "qwen3_moe": replace(_MIXTURE, fused=("Qwen3MoeRMSNorm", "Qwen3MoeAttention", "Qwen3MoeMLP")),
     "qwen3_next": _MIXTURE,
+    "qwen2_5_vl_text": _PLAIN,
+    "qwen3_vl_text": _PLAIN,
     "qwen3_5_text": _PLAIN,
     "qwen3_5_moe_text": _MIXTURE,
     "gpt_oss": _MIXTURE,

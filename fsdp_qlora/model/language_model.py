@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/06_model/14_language_model.ipynb #3d57603a
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -77,6 +78,7 @@ class LanguageModel(nn.Module):
         self.base_checksum = ""  # Set by the loader,
         self.tied: tuple[str, ...] = ()  # as are the parameters that both ends of a pipeline hold.
 
+        self.tower: Any = None  # The `Tower`, in a job that has pictures.
         stock = model.get_output_embeddings()
         self.head_name = next(name for name, module in model.named_modules() if module is stock)
         model.set_submodule(self.head_name, LossHead(stock, transform))
@@ -103,14 +105,19 @@ class LanguageModel(nn.Module):
         tree: dict[str, Any] | None = None,
         from_cache: Callable[[PreTrainedModel, Tensor], Tensor] | None = None,
         per_target: bool = False,
+        pictures: dict[str, Any] | None = None,
     ) -> dict[str, Tensor]:
         "A pipeline's stage has `received` hidden states in place of ids, or returns its own."
         tree = tree or {"shared": None, "counts": None, "spread": slice(None)}
         inputs = input_ids if received is None else received
-        if from_cache:
-            hidden = from_cache(self.model, inputs)
-        else:
-            hidden = hidden_states(self.model, inputs, lengths, tree["shared"], needed=supervised)
+        if pictures and not self.tower:
+            raise ValueError("This pass has pictures, and the model was built without its tower.")
+        embeds = received is None
+        with self.tower.showing(self.model, pictures, embeds) if self.tower else nullcontext():
+            if from_cache:
+                hidden = from_cache(self.model, inputs)
+            else:
+                hidden = hidden_states(self.model, inputs, lengths, tree["shared"], supervised)
         if not isinstance(self.head, LossHead):
             return {"hidden": hidden.clone()}  # FSDP does not like to return a view.
         summed_loss = self.objective.summed_loss

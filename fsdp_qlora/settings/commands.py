@@ -36,6 +36,9 @@ class GenerationSettings(Section, commands=Command.GENERATE, of_a_run=False):
     tools: str | None = setting(
         None, "Tools that the model may call, where a row has none: a JSON list, or a file of one"
     )
+    image: tuple[str, ...] = setting(
+        (), "Pictures to show before --prompt or a chat, or at each <image> in the prompt"
+    )
 
     def __post_init__(self) -> None:
         DecodingSettings(

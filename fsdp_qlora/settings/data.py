@@ -173,6 +173,31 @@ class DataSettings(Section, roles=Role.LANGUAGE):
         Command.EVAL,
     )
 
+    image_column: str | None = setting(
+        None,
+        "The field with a row's pictures, or none to leave them out. Default: image or images",
+        Role.IMPLIED | Role.TOKENS | Role.RECALLED,
+        Command.EVAL | Command.GENERATE,
+    )
+    image_folder: str | None = setting(
+        None,
+        "Where the paths of pictures start. Default: the data file's folder",
+        Role.IMPLIED | Role.TOKENS | Role.RECALLED | Role.PATH | Role.ABSOLUTE,
+        Command.EVAL | Command.GENERATE,
+    )
+    max_image_size: int | None = setting(
+        None,
+        "Give no picture more tokens than a square with this many pixels a side",
+        Role.IMPLIED | Role.TOKENS | Role.RECALLED,
+        Command.EVAL | Command.GENERATE,
+    )
+    fetch_images: bool = setting(
+        False,
+        "Download pictures that are given as URLs",
+        Role.IMPLIED | Role.TOKENS,
+        Command.EVAL | Command.GENERATE,
+    )
+
     @property
     def template_variables(self) -> dict[str, Any]:
         return _read_variables(self.chat_template_kwargs or "{}")
@@ -187,6 +212,7 @@ class DataSettings(Section, roles=Role.LANGUAGE):
     def __post_init__(self) -> None:
         at_least(self, 1, "dataset_samples", "eval_samples")
         at_least(self, 2, "context_length")
+        at_least(self, 16, "max_image_size")
         fraction(self, "eval_split", "test_split")
         check_alternatives(self)
         if not self.dataset:

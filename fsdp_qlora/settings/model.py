@@ -164,6 +164,17 @@ class LoraSettings(Section, roles=Role.LANGUAGE):
         None, "The rank of each expert's adapters, or 0 for none. Default: lora_rank", Role.IMPLIED
     )
 
+    train_projector: bool = setting(
+        False, "Also train, in full, the layers between the tower and the decoder", Role.IMPLIED
+    )
+    adapt_tower: bool = setting(
+        False, "Also give adapters to the tower, which reads pictures", Role.IMPLIED
+    )
+
+    @property
+    def trains_vision(self) -> bool:
+        return self.train_projector or self.adapt_tower
+
     def __post_init__(self) -> None:
         at_least(self, 1, "lora_rank")
         at_least(self, 0, "lora_expert_rank")

@@ -130,7 +130,8 @@ class Settings:
         else:  # The adapters' settings have a reason of their own, below.
             yield [name for name in others if name not in vars(self.lora)], "with --task multimodal"
         if not self.model.adapted:
-            yield list(vars(self.lora)), "with --train_type full"
+            of_adapters = [name for name in vars(self.lora) if name != "train_projector"]
+            yield of_adapters, "with --train_type full"
         if not self.relora.relora and self.optimizer.lr_scheduler != "cosine_restarts":
             yield ["cycle_length", "adjust_step"], "without --relora"
         for section in self.sections().values():

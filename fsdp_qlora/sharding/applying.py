@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/08_sharding/06_applying.ipynb #9eb55b61
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import torch
 from torch import nn
@@ -27,11 +27,12 @@ def shard_model(
     settings: ShardingSettings,
     gather_dtype: torch.dtype | None = None,
     first_block: int = 0,
+    kept_whole: Collection[nn.Parameter] = (),
 ) -> None:
     "Recompute, shard and prefetch as `settings` ask, in place. `blocks` are in running order."
     sent = Sent()
     for number, block in enumerate(blocks, start=first_block):
         manage_activations(block, settings, number, sent)
-    shard(root, blocks, other_units, mesh, settings, gather_dtype=gather_dtype)
+    shard(root, blocks, other_units, mesh, settings, gather_dtype, kept_whole)
     if settings.use_cpu_offload and layout_of(mesh).shard == 1:
         prefetch(blocks)

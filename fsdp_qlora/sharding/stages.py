@@ -17,6 +17,7 @@ from transformers import PreTrainedModel
 
 from ..errors import UserError
 from ..families.table import check_stages, family_of
+from ..families.towers import idle_modules
 from ..settings.hardware import ShardingSettings
 from .host_embedding import host_embeddings
 from .wrap_policies import find_blocks
@@ -75,6 +76,8 @@ def partition(model: PreTrainedModel, settings: ShardingSettings) -> list[range]
     members = [[block] for block in blocks]
     if model.get_input_embeddings() not in host_embeddings(model, settings):
         members[0].append(model.get_input_embeddings())
+    towers = [model.get_submodule(name) for name in idle_modules(model)]
+    members[0] += towers
     members[-1].append(model.get_output_embeddings())
     costs = [_cost(modules) for modules in members]
     counts = settings.partition_assignment or balance(costs, stages)
@@ -84,6 +87,12 @@ def partition(model: PreTrainedModel, settings: ShardingSettings) -> list[range]
             f"and the model has {len(blocks)} blocks."
         )
     spans = [range(start, stop) for start, stop in pairwise(accumulate(counts, initial=0))]
+    deep = sum(len(getattr(tower, "deepstack_merger_list", ())) for tower in towers)
+    if counts[0] < deep:
+        raise UserError(
+            f"The tower feeds the first {deep} blocks, so the first stage must have them all. "
+            "Say so with --partition_assignment, or use fewer stages."
+        )
     trained = [_trains(modules) for modules in members]
     for stage, span in enumerate(spans):
         if any(trained) and not any(trained[span.start : span.stop]):

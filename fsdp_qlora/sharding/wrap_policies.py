@@ -6,7 +6,7 @@
 __all__ = ['find_blocks', 'shard', 'reshard', 'bytes_held']
 
 # %% ../../nbs/course/06_wrap_policies.ipynb #b0b3f705
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import torch
@@ -55,6 +55,7 @@ def shard(
     mesh: DeviceMesh,
     settings: ShardingSettings,
     gather_dtype: torch.dtype | None = None,
+    kept_whole: Collection[nn.Parameter] = (),
 ) -> None:
     "Shard `root` over `mesh`, in place, with each of `blocks` and `other_units` as a unit."
     layout = layout_of(mesh)
@@ -62,7 +63,7 @@ def shard(
     whole_here = layout.shard == 1 and not settings.use_cpu_offload and not casts
     if whole_here and layout.replicate == 1:
         return
-    left_out = set()
+    left_out = set(kept_whole)
     if whole_here:
         left_out = {parameter for parameter in root.parameters() if not parameter.requires_grad}
     offloading = OffloadPolicy()
