@@ -102,7 +102,7 @@ def seeing_checkpoint(name: str, dtype: torch.dtype = torch.float32, **text: Any
     values["text_config"] |= {"vocab_size": 448} | text
     if "vocab_size_per_layer_input" in values["text_config"]:
         values["text_config"]["vocab_size_per_layer_input"] = 448
-    ids = {"image_token_id": _IMAGE, "boi_token_id": _BOI, "eoi_token_id": _EOI, "pad_token_id": 1}
+    ids = {"image_token_id": _IMAGE, "boi_token_id": _BOI, "eoi_token_id": _EOI}
     config = AutoConfig.for_model(**values)
     config.update(ids)
     with torch.random.fork_rng([]), torch.no_grad():

@@ -195,10 +195,11 @@ def split_blocks(blocks: Iterable[nn.Module], family: Splitting, mesh: DeviceMes
 # %% ../../nbs/08_sharding/04_tensor.ipynb #57d8a3b9
 def _obstacle(model: PreTrainedModel, family: Splitting, degree: int) -> str | None:
     for kind in "attention", "key_value":
-        heads = getattr(model.config, f"num_{kind}_heads", None)
+        heads = getattr(model.config.get_text_config(), f"num_{kind}_heads", None)
         if heads and heads % degree:
             return f"the model has {heads} {kind.replace('_', '-')} heads"
-    for block in find_blocks(model).values():
+    in_decoder = set(model.get_decoder().modules())
+    for block in filter(in_decoder.__contains__, find_blocks(model).values()):
         for path in family.attention_output, family.mlp_output:
             base = _base_of(block.get_submodule(path))
             _, inputs = features(base)
@@ -219,7 +220,7 @@ def check_tensor_degree(model: PreTrainedModel, degree: int) -> None:
     family = splitting_of(model, "tensor_parallel_degree")
     if obstacle := _obstacle(model, family, degree):
         choices = ["1"]
-        for other in range(2, model.config.num_attention_heads + 1):
+        for other in range(2, model.config.get_text_config().num_attention_heads + 1):
             if not _obstacle(model, family, other):
                 choices.append(str(other))
         raise UserError(
