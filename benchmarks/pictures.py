@@ -33,13 +33,18 @@ QUESTION = f"Which is it: {', '.join(GARMENTS)}?"
 RECORDS = 8  # In a step.
 
 
-def rows_of(count: int) -> list[dict[str, Any]]:
+def rows_of(count: int, picture_first: bool) -> list[dict[str, Any]]:
+    parts = [{"type": "text", "text": QUESTION}, {"type": "image"}]
+    if picture_first:
+        parts.reverse()
     pictures, classes = read_fashion("train")
     return [
         {
             "image": Image.fromarray(picture).convert("RGB"),
-            "prompt": [{"role": "user", "content": QUESTION}],
-            "completion": [{"role": "assistant", "content": GARMENTS[number]}],
+            "prompt": [{"role": "user", "content": parts}],
+            "completion": [
+                {"role": "assistant", "content": [{"type": "text", "text": GARMENTS[number]}]}
+            ],
         }
         for picture, number in zip(pictures[:count], classes, strict=False)
     ]
@@ -108,13 +113,14 @@ def seconds_of(batch_size: int) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--side", type=int, default=256, choices=[128, 256, 512])
+    parser.add_argument("--picture_first", action="store_true", help="Then no prefix is shared")
     parser.add_argument("--steps", type=int, default=6)
     parser.add_argument("--batch_sizes", type=int, nargs="+", default=[2, 4, 8], help="TRL's")
     parser.add_argument("--child", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     records = options.steps * RECORDS
     if options.child is not None:
-        job = rows_of(records), options.side
+        job = rows_of(records, options.picture_first), options.side
         with redirect_stdout(sys.stderr):
             seconds = time_trl(*job, options.child) if options.child else time_ours(*job)
         return print(*seconds)

@@ -191,8 +191,8 @@ def untrained_in_template(spec: ModelSpec, data: RunData) -> list[str]:
         ids |= added - set(spec.tuning.token_ids.get(name, ()))
     if not ids:
         return []
-    weights = [spec.sources[f"{name}.weight"] for name in frozen]
-    return untrained_tokens(tokenizer, sorted(ids), weights)
+    # A model whose head has learned to write a token has also learned to read whatever row it has.
+    return untrained_tokens(tokenizer, sorted(ids), [spec.sources[f"{frozen[-1]}.weight"]])
 
 
 def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:

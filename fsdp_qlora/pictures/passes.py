@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/11_pictures/07_passes.ipynb #f2d3426b
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,27 @@ def _paths_to_ends(placed: list[Placed], paths: list[np.ndarray]) -> list[tuple[
     return found
 
 
+PATCHES_TOGETHER = 4096
+
+
+def _batched(pictures: Mapping[int, PictureToken]) -> tuple[list[int], list[dict[str, Any]]]:
+    "The ids of `pictures` in the order in which the tower gets them, and its batches."
+    by_shape = defaultdict(list)
+    for key, token in pictures.items():
+        pixels = token.processor.pixels(token.picture)
+        patches = token.expansion.tokens * token.processor.patches_in_token
+        size = 1 if token.processor.has_mask else max(1, PATCHES_TOGETHER // patches)
+        by_shape[size, pixels["pixel_values"].shape].append((key, pixels))
+    order = []
+    batches = []
+    for (size, _), alike in by_shape.items():
+        for start in range(0, len(alike), size):
+            keys, some = zip(*alike[start : start + size], strict=True)
+            order += keys
+            batches.append({name: torch.cat([each[name] for each in some]) for name in some[0]})
+    return order, batches
+
+
 def with_pixels(inputs: dict[str, Any]) -> dict[str, Any]:
     "The arguments of a pass, with what the tower needs in place of its `pictures`."
     pictures = inputs.get("pictures")
@@ -73,9 +95,10 @@ def with_pixels(inputs: dict[str, Any]) -> dict[str, Any]:
     placed = list(_placed(ids.numpy(), pictures))
     first, _ = placed[0]
     processor = first.processor
-    numbers = {key: number for number, key in enumerate(pictures)}
+    order, batches = _batched(pictures)
+    numbers = {key: number for number, key in enumerate(order)}
     sight = {
-        "pixels": [processor.pixels(token.picture) for token in pictures.values()],
+        "pixels": batches,
         "shown": [numbers[int(ids[places[0]])] for _, places in placed],
         "places": torch.tensor(np.concatenate([places for _, places in placed])),
         "moves": _moves(placed, paths, len(ids)) if first.expansion.grid else None,

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
+from fsdp_qlora.pictures.passes import PATCHES_TOGETHER
 from fsdp_qlora.pictures.processors import Processor
 from fsdp_qlora.pictures.tokens import PictureToken, pictures_in
 
@@ -48,9 +49,10 @@ class Sight:
     def bytes_for_picture(self, itemsize: int, adapted: bool) -> float:
         "The most that the tower needs while it runs."
         patches = self.largest * self.processor.patches_in_token
-        numbers = patches * (8 * self._tower.hidden_size + 3 * self._tower.intermediate_size)
+        width = 8 * self._tower.hidden_size + 3 * self._tower.intermediate_size
+        numbers = max(patches, PATCHES_TOGETHER) * width
         if self.processor.has_mask:
-            numbers += 2 * patches**2
+            numbers = patches * width + 2 * patches**2
         return numbers * itemsize * (3 if adapted else 1)
 
     def bytes_for_token(self, itemsize: int, adapted: bool) -> float:

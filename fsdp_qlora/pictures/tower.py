@@ -20,12 +20,14 @@ from fsdp_qlora.errors import UserError
 from fsdp_qlora.packing.records import TwoWay
 
 # %% ../../nbs/11_pictures/08_tower.ipynb #c246a974
-def _vectors(model: PreTrainedModel, pixels: dict[str, Tensor], dtype: torch.dtype) -> list[Tensor]:
-    "One picture's vectors for the embeddings, and then any for the outputs of the first blocks."
+def _vectors(
+    model: PreTrainedModel, pixels: dict[str, Tensor], dtype: torch.dtype
+) -> list[tuple[Tensor, ...]]:
+    "For each picture, its vectors for the embeddings, and any for the first blocks' outputs."
     inputs = pixels | {"pixel_values": pixels["pixel_values"].to(dtype)}
     found = model.base_model.get_image_features(**inputs, return_dict=True)
     levels = [found.pooler_output, *getattr(found, "deepstack_features", ())]
-    return [vectors for (vectors,) in levels]
+    return list(zip(*levels, strict=True))
 
 # %% ../../nbs/11_pictures/08_tower.ipynb #42dd67b1
 def _zero_from(modules: list[nn.Module]) -> Tensor | None:
@@ -75,7 +77,7 @@ class Tower:
 
     def _levels(self, model: PreTrainedModel, sight: dict[str, Any]) -> list[Tensor]:
         with torch.autocast(sight["places"].device.type, self.dtype, enabled=self.casts):
-            each = [_vectors(model, pixels, self.dtype) for pixels in sight["pixels"]]
+            each = [own for batch in sight["pixels"] for own in _vectors(model, batch, self.dtype)]
         shown = [each[number] for number in sight["shown"]]
         levels = [torch.cat(level) for level in zip(*shown, strict=True)]
         if len(levels[0]) != len(sight["places"]):

@@ -19,6 +19,7 @@ from fsdp_qlora.data.records import Row
 from fsdp_qlora.data.rows import tidy
 from fsdp_qlora.errors import UserError
 from fsdp_qlora.objectives.rows import is_pair
+from fsdp_qlora.pictures.tokens import pictures_in
 from fsdp_qlora.planning.hardware import GIB, Hardware
 from fsdp_qlora.settings.defaults import default_lr
 from fsdp_qlora.starting.job_file import JobFile
@@ -97,11 +98,26 @@ def _suggest_context(job: JobFile, survey: Survey, limit: int) -> None:
     )
 
 
+def _suggest_image_size(job: JobFile, limit: int) -> None:
+    parts = Survey.of(job.settings(context_length=limit, dataset_samples=50)).data.training.parts
+    records = [
+        part[index] for part in parts if part.file.tally.pictures for index in range(len(part))
+    ]
+    tokens = [token for record in records for token in pictures_in(record.input_ids).values()]
+    largest = max((token.expansion.tokens for token in tokens), default=0)
+    if largest > 512:
+        longest = max(max(token.picture.width, token.picture.height) for token in tokens)
+        reason = f"Else a picture takes up to {largest:,} tokens. Raise it for small print"
+        job.suggest("max_image_size", 512 if longest <= 512 else 1024, reason)
+
+
 def _survey_with_context(job: JobFile) -> Survey:
     if job.is_given("context_length"):
         return Survey.of(job.settings())
-    _, config, _ = open_model(job.settings().model, None, None)
+    _, config, vocabulary = open_model(job.settings().model, None, None)
     limit = length_limit(config)[0] or 2**17
+    if vocabulary.processor:
+        _suggest_image_size(job, limit)
     first = min(2000, job.settings().data.dataset_samples or 2000)
     _suggest_context(
         job, Survey.of(job.settings(context_length=limit, dataset_samples=first)), limit
