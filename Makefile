@@ -37,7 +37,7 @@ test-slow: .venv/installed .venv/llama.cpp
 
 # The parts of the GPU report that are not timed. It installs nothing, so it starts on a machine with no network.
 test-gpu:
-	$(QUIET) $(PYTHON) benchmarks/gpu_report.py output/gpu_report --only check training ranks families tasks answers alignment --budget 1800
+	$(QUIET) $(PYTHON) benchmarks/gpu_report.py output/gpu_report --only check training ranks families tasks answers alignment pictures --budget 1800
 
 # What a user gets: a new environment outside the checkout, with the newest fastcore. SOURCE may be a git URL instead.
 SOURCE ?= $$home/*.whl

@@ -19,6 +19,7 @@ PARTS = [
     Part("families", "report.families:against_the_cpu", seconds=240),
     Part("answers", "report.generation:generating", seconds=240),
     Part("alignment", "report.alignment:aligning", seconds=240),
+    Part("pictures", "report.pictures:seeing", seconds=240),
     Part("speed", "report.speed:against_the_peer", seconds=150, timed=True),
     Part("70b", "report.seventy_billion:on_two_small_cards", seconds=180, timed=True),
     Part("70b_alignment", "report.seventy_billion:aligning_on_two_small_cards", 300, timed=True),

@@ -25,6 +25,7 @@ from fsdp_qlora.examples import tiny_checkpoint, tiny_records, write_jsonl
 from fsdp_qlora.families.examples import example_checkpoint
 from fsdp_qlora.loading.examples import quantized_checkpoint
 from fsdp_qlora.multimodal.examples import tiny_task
+from fsdp_qlora.pictures.examples import seeing_checkpoint, shapes_file
 from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 
 TWO = {"world_size": 2}
@@ -82,6 +83,12 @@ def answering(**flags: Any) -> dict[str, Any]:
 
 def aligning(objective: str, **flags: Any) -> dict[str, Any]:
     return rows_for(objective) | {"context_length": 48} | flags
+
+
+def seeing(family: str, **flags: Any) -> dict[str, Any]:
+    """Only Gemma 3's tower runs without values. The others' models can be a later stage."""
+    data = {"dataset": shapes_file(), "eval_dataset": shapes_file(), "context_length": 96}
+    return model() | data | {"model_name": seeing_checkpoint(family, torch.bfloat16)} | flags
 
 
 def cases() -> dict[str, Case]:
@@ -178,6 +185,13 @@ def cases() -> dict[str, Case]:
         "grpo, sharded, KL": Case(llama | TWO | aligning("grpo", beta=0.1, temperature=0.7)),
         "grpo, first stage": Case(llama | PIPELINE | aligning("grpo")),
         "grpo, last stage, offload": Case(llama | PIPELINE | OFFLOAD | aligning("grpo", beta=1), 1),
+        "pictures, sharded": Case(seeing("gemma3", train_projector=True, adapt_tower=True) | TWO),
+        "pictures, full": Case(seeing("gemma3", train_projector=True) | TWO | FULL),
+        "pictures, offload, answers": Case(
+            seeing("gemma3") | OFFLOAD | answering(eval_dataset=shapes_file())
+        ),
+        "T4, pictures, first stage": Case(seeing("gemma3", precision="fp32") | PIPELINE, card=T4),
+        "pictures, M-RoPE, stage 1": Case(seeing("qwen3_vl") | PIPELINE, rank=1),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
     }
@@ -205,6 +219,7 @@ QUICK = (
     "answers, sharded",
     "dpo, sharded",
     "grpo, sharded, KL",
+    "pictures, sharded",
     "multimodal",
 )
 
