@@ -208,14 +208,24 @@ class Entry:
         return folder
 
 # %% ../nbs/00_basics/09_cache.ipynb #c3b30be3
-def _picture_file(picture: Any) -> str:
-    "The path of a copy of some bytes, or of one of Pillow's images. It is never pruned."
-    content = picture
-    if not isinstance(picture, bytes):
-        file = BytesIO()
-        image = picture.convert("RGB") if picture.mode in ("CMYK", "YCbCr") else picture
-        image.save(file, "PNG", compress_level=1, exif=picture.getexif())
-        content = file.getvalue()
+def _as_file(picture: Any) -> bytes:
+    from PIL import Image
+
+    if isinstance(picture, bytes):
+        Image.open(BytesIO(picture))  # It raises unless the header is a picture's.
+        return picture
+    file = BytesIO()
+    image = picture.convert("RGB") if picture.mode in ("CMYK", "YCbCr", "HSV") else picture
+    image.save(file, "PNG", compress_level=1, exif=picture.getexif())
+    return file.getvalue()
+
+
+def _picture_file(picture: Any) -> str | None:
+    "The path of a copy of a picture, which is never pruned, or None if it is no whole picture."
+    try:
+        content = _as_file(picture)
+    except Exception:  # Pillow has many. It is a fault only if the column is read.
+        return None
     path = cache_folder() / "pictures" / hashlib.sha256(content).hexdigest()[:32]
     if not (path.is_file() and path.stat().st_size == len(content)):
         with unfinished_file() as scratch:
@@ -226,7 +236,7 @@ def _picture_file(picture: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, bytes) or getattr(value, "mode", "F") != "F" and hasattr(value, "getexif"):
+    if isinstance(value, bytes) or hasattr(value, "getexif"):
         return {"object": type(value).__name__, "path": _picture_file(value)}
     if isinstance(value, os.PathLike):
         return {"object": type(value).__name__, "path": os.fspath(value)}

@@ -52,7 +52,7 @@ def seeing(spec: ModelSpec, sight: Sight | None) -> ModelSpec:
 def seeing_any(spec: ModelSpec, side: int | None = None, context: int = 2**20) -> ModelSpec:
     "The same, for pictures that are not known yet, but for the `side` that bounds them."
     processor = spec.vocabulary.processor
-    return seeing(spec, processor and Sight.at_most(processor.bounded(side), context))
+    return seeing(spec, Sight.at_most(processor.bounded(side), context)) if processor else spec
 
 # %% ../../nbs/15_building/09_seeing.ipynb #ee7a9321
 def _projector_layers(model: PreTrainedModel, processor: Processor) -> list[str]:
@@ -66,7 +66,8 @@ def _projector_layers(model: PreTrainedModel, processor: Processor) -> list[str]
 
 def tower_blocks(model: PreTrainedModel, processor: Processor) -> list[str]:
     tower = model.get_submodule(processor.tower)
-    return [f"{processor.tower}.{name}" for name in find_blocks(tower)]
+    numbered = [name for name in find_blocks(tower) if name.rpartition(".")[2].isdigit()]
+    return [f"{processor.tower}.{name}" for name in numbered]
 
 
 def with_trained_vision(spec: ModelSpec, model: PreTrainedModel, lora: LoraSettings) -> ModelSpec:

@@ -182,6 +182,8 @@ def _add_arguments(parser: ArgumentParser, command: _Command, own: dict[str, str
             shown = own[name].replace("%", "%%") if name in own else SUPPRESS
             if shape == "true|false":
                 group.add_argument(f"--{name}", metavar=shape, help=shown, nargs="?", const="true")
+            elif name == "image":  # It may be repeated.
+                group.add_argument(f"--{name}", metavar=shape, help=shown, action="append")
             else:
                 group.add_argument(f"--{name}", metavar=shape, help=shown)
 

@@ -230,7 +230,7 @@ KNOWN_FORMS = [
 # %% ../../nbs/10_data/06_forms.ipynb #fdfe9df5
 def _template_forms(template: str, answer: str | None) -> list[Form]:
     columns = [tidy(slot["column"]) for slot in _SLOT.finditer(template) if slot["column"]]
-    if not columns:
+    if not columns and "<image>" not in template:  # Captions all have one prompt.
         raise UserError(
             "--prompt_template names no column. Put their names in braces, as in '{question}\\n'."
         )

@@ -142,7 +142,7 @@ def _check_meaning(fields: Row, form: Form, unread: list[str], of_turns: Collect
         if kind := meaning(name, MEDIA):
             why = "which cannot be trained on"
             if kind == "pictures" and name in given:
-                why = "and this model is read as one of text alone"
+                why = "but the model reads text alone, or --image_column names another field"
             raise UserError(f"it has {kind}, in {name}, {why}. {anyway}")
     for name in given:
         if name in ("label", "kto_tag", "weight") and tidy(fields[name]) in ("false", "0", "0.0"):

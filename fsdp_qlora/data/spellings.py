@@ -36,9 +36,9 @@ PARTS = {
     "hint": "cache_point",
 }
 MEDIA = {
-    "pictures": "image images image_url image_path input_image inline_data",
-    "video": "video videos video_url",
-    "audio": "audio audios audio_url input_audio",
+    "pictures": "image images image_url image_path inline_data",
+    "video": "video videos",
+    "audio": "audio audios input_audio",
     "a file": "file_data",
 }
 PICTURE = "\ud802"  # Stands for one in a message's text. No valid text has this character.

@@ -34,6 +34,7 @@ from fsdp_qlora.generation.prompts import Prompter
 from fsdp_qlora.generation.questions import Asked, read_questions, trained_contents
 from fsdp_qlora.generation.serving import Answer, Listener, Service, served
 from fsdp_qlora.objectives.readers import READERS
+from fsdp_qlora.pictures.albums import TAG
 from fsdp_qlora.pictures.sight import Sight
 from fsdp_qlora.ranks.layout import describe_layout
 from fsdp_qlora.results.inherited_flags import data_flags, model_flags
@@ -207,6 +208,8 @@ class Asker:
                 if turn is AFRESH:
                     history.clear()
                     continue
+                if pictures and history:  # They were shown in the first turn.
+                    turn = turn.replace(TAG, "")
                 question = self.prompter.of_text([*history, turn], self.options.system, pictures)
                 if len(question.prompt) >= blank.longest and sys.stdin.isatty():
                     warn(f"the chat is too long for this model. {AFRESH} starts afresh.")

@@ -21,7 +21,7 @@ from fsdp_qlora.data.sources import Source
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.objectives.readers import thinking
 from fsdp_qlora.objectives.rows import read_any
-from fsdp_qlora.pictures.albums import Album, take_album
+from fsdp_qlora.pictures.albums import TAG, take_album
 from fsdp_qlora.settings.data import DataSettings
 from fsdp_qlora.tokens.encoder import Encoder
 
@@ -89,7 +89,7 @@ class Prompter:
             raise row
         if isinstance(row, Document | Text | Tokens):
             return ReadRow(row, known=True, columns={})
-        if not self.encoder.processor:
+        if not (self.encoder.processor or self.settings.ignores_pictures):
             return read_any(row, asked_forms(self.settings))
         row, album = take_album(row, place, self.settings)
         found = read_any(row, asked_forms(self.settings))
@@ -134,8 +134,10 @@ class Prompter:
         "The question after the user's and the model's turns. Only a chat model sees them all."
         check_text("".join(texts))
         if pictures:
-            album = Album(list(pictures), may_fetch=self.settings.fetch_images)
+            _, album = take_album({"images": list(pictures)}, "", self.settings)
             return self.of_record(album.into(self._conversation(texts, system or "")), known=False)
+        if self.encoder.processor and TAG in texts[-1]:
+            warn(f"the prompt has {TAG} in it, and no --image.")
         if self.layout is None:
             return self.of_record(self._conversation(texts, system or ""), known=False)
         prompt = self.layout.replace("{prompt}", self._filled_in(texts[-1]))

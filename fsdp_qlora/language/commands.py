@@ -147,7 +147,7 @@ def _listed_pictures(image: Any) -> list[Any]:
     if isinstance(image, str) and not image.startswith("data:") and not os.path.exists(image):
         return list(parse_value("image", tuple[str, ...], image))
     if isinstance(image, list | tuple):
-        return list(image)
+        return [picture for each in image for picture in _listed_pictures(each)]
     return [] if image is None else [image]
 
 
@@ -160,8 +160,9 @@ def _answers(
 ) -> Iterator[dict[str, Any]]:
     from fsdp_qlora.generation.asking import Asker
 
-    asker = Asker.of(model, given | {"image": ()})
     pictures = _listed_pictures(given.get("image"))
+    column = {"image_column": "images"} if pictures else {}  # Whatever the run's was.
+    asker = Asker.of(model, given | column | {"image": ()})
     if prompts:
         yield from asker.answers(asker.prompts(prompts, pictures), on_text)
     elif asker.options.held_out:

@@ -141,7 +141,7 @@ def expects_pictures(settings: Settings, objective: Objective) -> bool:
     "Whether a plan counts the tower: a flag speaks of pictures, or a file's first rows have any."
     data = settings.data
     _, _, vocabulary = open_model(settings.model, settings.lora.adapter, data.chat_template)
-    if not vocabulary.processor or data.image_column == "none":
+    if not vocabulary.processor or data.ignores_pictures:
         return False
     if settings.lora.trains_vision or data.max_image_size or data.image_folder or data.image_column:
         return True
@@ -149,7 +149,7 @@ def expects_pictures(settings: Settings, objective: Objective) -> bool:
     reader = READERS[objective.reads]
     loader = Loader(any_length, vocabulary.tokenizer, 2**31, 0, reader, vocabulary.processor)
     sources = loader.sources(local_entries(data.dataset, most_bytes=10**9), held_out=False)
-    return any(loader.tokenized(source, 64).tally.pictures for source in sources.values())
+    return any(loader.tokenized(source, 64).tally.has_pictures for source in sources.values())
 
 
 def plan_answers(

@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/11_pictures/02_albums.ipynb #50716cb2
 import os
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 from PIL import Image
 
 from fsdp_qlora.cache import is_spooled
+from fsdp_qlora.data.forms import asked_forms
 from fsdp_qlora.data.messages import Message
 from fsdp_qlora.data.records import Chat, Record
 from fsdp_qlora.data.rows import is_missing, tidy, unpack
@@ -48,6 +50,13 @@ def _unwrapped(given: Any) -> str | bytes | None:
 
 # %% ../../nbs/11_pictures/02_albums.ipynb #c19bd60f
 TAG = "<image>"
+_SUFFIX = r"\.(jpe?g|png|webp|gif|bmp|tiff?)"
+_SWIFT_TAG = re.compile(rf"<img>[^<>]*{_SUFFIX}</img>", re.IGNORECASE)
+
+
+def _without_pictures(message: Message) -> Message:
+    content = message["content"].replace(PICTURE, "").replace(TAG, "")
+    return {name: message[name] for name in message if name != "pictures"} | {"content": content}
 
 
 def _with_places(messages: list[Message], count: int) -> list[Message]:
@@ -73,22 +82,27 @@ class Album:
     listed: list[Any] | None
     folder: Path = Path()
     may_fetch: bool = False
+    ignores: bool = False  # The text is wanted alone.
+    unread: str | None = None  # Another column that looks as if it held pictures.
     origins: dict[str | bytes, Origin] = field(default_factory=dict)
 
     def _origin(self, part: Any, waiting: list[Any]) -> Origin:
         given = _unwrapped(part) or _unwrapped(waiting.pop(0))
         if not given:
-            raise UserError("one of its pictures is empty.")
+            raise UserError("one of its pictures is empty or broken.")
         return self.origins.setdefault(given, Origin(given, self.folder, self.may_fetch))
 
     def into(self, record: Record) -> Record:
         "`record`, with an `Origin` for each picture."
         waiting = list(self.listed or ())
         if not isinstance(record, Chat):
-            if waiting:
-                raise UserError("it has pictures, which need a prompt and an answer, as text.")
             return record
         messages = record.dialogue.messages
+        if self.ignores:
+            texts = list(map(_without_pictures, messages))
+            return replace(record, dialogue=replace(record.dialogue, messages=texts))
+        if any(_SWIFT_TAG.search(message["content"]) for message in messages):
+            raise UserError(f"it has a picture in <img> tags. Write {TAG}, and list it in images.")
         if self.listed is not None and not any("pictures" in message for message in messages):
             messages = _with_places(messages, len(waiting))
         parts = [part for message in messages for part in message.get("pictures", ())]
@@ -101,6 +115,9 @@ class Album:
             )
         if not parts:
             return record
+        indices = [part.get("index") if isinstance(part, dict) else None for part in parts]
+        if len(waiting) == len(parts) and set(indices) == set(range(len(parts))):
+            waiting = [waiting[index] for index in indices if index is not None]
         filled = []
         for message in messages:
             if "pictures" in message:
@@ -112,34 +129,53 @@ class Album:
         return Chat(replace(record.dialogue, messages=filled))
 
 # %% ../../nbs/11_pictures/02_albums.ipynb #28f1ef8f
-_COLUMNS = ("image", "images", "image_path", "image_paths", "image_url", "image_urls")
+_COLUMNS = ("image", "images", "image_path", "image_paths")
+_NOT_READ = {"rejected_images": "one answer other pictures", "objects": "boxes to fill in"}
 
 
 def _listed(cell: Any, name: str) -> list[Any]:
-    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):  # A spreadsheet's.
+    if isinstance(cell, str) and re.match(r"""\s*(\[\s*["'{\]]|\{")""", cell):  # A spreadsheet's.
         cell = unpack(cell, name)
     if is_missing(cell) or (isinstance(cell, str) and not cell.strip()):
         return []
     return list(cell) if isinstance(cell, list | tuple) else [cell]
 
 
-def _folder_of(place: str, settings: DataSettings) -> Path:
-    if settings.image_folder:
-        return Path(settings.image_folder).expanduser()
-    file = Path(place.rpartition(", row ")[0])
-    return file.parent if file.is_file() and not is_spooled(file) else Path()
+def _looks_like_pictures(cell: Any) -> bool:
+    first = cell[0] if isinstance(cell, list) and cell else cell
+    if isinstance(first, dict):
+        return bool(first.keys() & {"bytes", "path"})
+    return isinstance(first, str) and bool(re.search(rf"{_SUFFIX}$", first[-6:].lower()))
+
+
+def _columns_for(file: Path, settings: DataSettings) -> set[str]:
+    if settings.image_column and not settings.ignores_pictures:
+        return {tidy(settings.image_column)}
+    usual = {*_COLUMNS, "file_name"} if file.stem == "metadata" else set(_COLUMNS)
+    if settings.ignores_pictures:
+        usual.add("image_url")
+    return usual - {name for form in asked_forms(settings) for name in form.needs}
 
 
 def take_album(row: Any, place: str, settings: DataSettings) -> tuple[Any, Album]:
     "`row` without its column of pictures, and those."
-    album = Album(None, _folder_of(place, settings), settings.fetch_images)
+    file = Path(place.rpartition(", row ")[0])
+    beside = file.parent if file.is_file() and not is_spooled(file) else ""
+    folder = Path(settings.image_folder or beside).expanduser().absolute()
+    album = Album(None, folder, settings.fetch_images, settings.ignores_pictures)
     if not isinstance(row, dict):
         return row, album
-    asked = settings.image_column
-    wanted = _COLUMNS if asked in (None, "none") else (tidy(asked),)
-    cells = {name: _listed(cell, name) for name, cell in row.items() if tidy(name) in wanted}
-    if len(full := [name for name in cells if cells[name]]) > 1 and asked != "none":
+    wanted = _columns_for(file, settings)
+    rest = {name: cell for name, cell in row.items() if tidy(name) not in wanted}
+    if album.ignores:
+        return rest, album
+    cells = {name: _listed(cell, name) for name, cell in row.items() if name not in rest}
+    if len(full := [name for name in cells if cells[name]]) > 1:
         raise UserError(f"{' and '.join(full)} both hold pictures. Choose with --image_column.")
-    if cells and asked != "none":
+    if cells:
         album.listed = cells[full[0]] if full else []
-    return {name: cell for name, cell in row.items() if name not in cells}, album
+    for name, what in _NOT_READ.items():
+        if full and rest.get(name) and (name != "objects" or "<bbox>" in str(rest)):
+            raise UserError(f"its {name} would give {what}, which cannot be done.")
+    album.unread = next((name for name in [*full, *rest] if _looks_like_pictures(row[name])), None)
+    return rest, album

@@ -74,7 +74,7 @@ def _gemma_4(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return config, tower | {"max_soft_tokens": 70}
 
 
-SEEING_EXAMPLES = {
+SEEING_EXAMPLES: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "idefics3": (_model("idefics3", {"model_type": "llama"}, _SIGLIP, scale_factor=2), _TILES),
     "smolvlm": (_model("smolvlm", {"model_type": "llama"}, _SIGLIP, scale_factor=2), _TILES),
     "qwen2_5_vl": (_model("qwen2_5_vl", {"rope_parameters": _ROPE}, _WINDOWED_TOWER), _GRID),

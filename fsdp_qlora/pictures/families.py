@@ -191,11 +191,12 @@ def processor_of(
     files: dict[str, bytes] = {}
     for folder in folders:
         paths = [folder / name for name in PROCESSOR_FILES]
-        files = files or {path.name: path.read_bytes() for path in paths if path.is_file()}
+        base_files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+        files = files or base_files
     ids = {name: getattr(config, f"{name}_token_id", None) for name in ("image", "boi", "eoi")}
     added = tokenizer.added_tokens_decoder
     marks = {name: added[token].content for name, token in ids.items() if token in added}
-    return kind(config, files, marks) if "image" in marks else None
+    return kind(config, files, marks, base_files) if "image" in marks else None
 
 
 def expansion_of(processor: Processor, width: int, height: int) -> Expansion:

@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/11_pictures/01_files.ipynb #d9ed7c1f
 import base64
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from functools import cached_property
 from http.client import HTTPException
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import unquote
 from urllib.request import urlopen
 
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -58,7 +60,8 @@ def _read(path: str) -> bytes:
     try:
         if not Path(path).is_file():
             raise UserError(
-                f"there is no picture {path}. A path starts at --image_folder, or at the data file."
+                f"there is no picture {path[:200]}. A path starts at --image_folder, or at the "
+                "data file. To train on the text alone, pass --image_column none."
             )
         with open(path, "rb") as file:
             return file.read(MOST_BYTES + 1)
@@ -120,14 +123,17 @@ class Origin:
     "A file's bytes, a data URI, a URL, or a path that starts at `folder`."
 
     given: str | bytes
-    folder: Path = field(default=Path(), repr=False)
+    folder: Path = Path()
     may_fetch: bool = field(default=False, repr=False)
 
     @property
     def path(self) -> str | None:
         if isinstance(self.given, bytes) or self.given.startswith(("data:", "http://", "https://")):
             return None
-        return str(self.folder.absolute() / self.given.strip().removeprefix("file://"))
+        name = self.given.strip()
+        if name.startswith("file://"):
+            name = unquote(name.removeprefix("file://"))
+        return str(self.folder.absolute() / os.path.expanduser(name))
 
     @cached_property
     def picture(self) -> Picture:

@@ -74,7 +74,7 @@ def _batched(pictures: Mapping[int, PictureToken]) -> tuple[list[int], list[dict
         patches = token.expansion.tokens * token.processor.patches_in_token
         size = 1 if token.processor.has_mask else max(1, PATCHES_TOGETHER // patches)
         by_shape[size, pixels["pixel_values"].shape].append((key, pixels))
-    order = []
+    order: list[int] = []
     batches = []
     for (size, _), alike in by_shape.items():
         for start in range(0, len(alike), size):

@@ -46,6 +46,7 @@ class Processor:
     config: PreTrainedConfig
     files: dict[str, bytes]
     marks: dict[str, str]  # How the configuration's `image`, `boi` and `eoi` tokens are spelled.
+    base_files: dict[str, bytes] | None = None  # If `files` are an adapter's, its base model's.
 
     image_processor_class: ClassVar[str]
     tower: ClassVar[str] = "model.vision_tower"
@@ -103,7 +104,7 @@ class Processor:
 
     def bounded(self, side: int | None) -> Self:
         "The processor under `--max_image_size`."
-        return self.within(side) if side else self
+        return replace(self, files=self.base_files or self.files).within(side) if side else self
 
     def pixel_options(self) -> dict[str, Any]:
         return {}

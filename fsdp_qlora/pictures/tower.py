@@ -39,11 +39,11 @@ def _zero_from(modules: list[nn.Module]) -> Tensor | None:
 
 # %% ../../nbs/11_pictures/08_tower.ipynb #c8435e76
 def _after_embedding(
-    places: Tensor | None, vectors: Tensor | None, zero: Tensor | None, *call: Any
+    sight: dict[str, Any], levels: list[Tensor], zero: Tensor | None, *call: Any
 ) -> Tensor:
     *_, embedded = call
-    if vectors is not None:
-        embedded = embedded.index_copy(1, places, vectors[None].to(embedded.dtype))
+    if levels:
+        embedded = embedded.index_copy(1, sight["places"], levels[0][None].to(embedded.dtype))
     return embedded if zero is None else embedded + zero.to(embedded.dtype)
 
 
@@ -92,14 +92,14 @@ class Tower:
         self, model: PreTrainedModel, sight: dict[str, Any] | None, embeds: bool
     ) -> Iterator[None]:
         "While this lasts the decoder sees any pictures in `sight`. Only a first stage `embeds`."
-        vectors, *deep = self._levels(model, sight) if sight and embeds else [None]
+        levels = self._levels(model, sight) if sight and embeds else []
         with ExitStack() as hooks:
             if embeds:
                 zero = _zero_from([model.get_submodule(name) for name in self.modules])
-                after = partial(_after_embedding, sight and sight["places"], vectors, zero)
+                after = partial(_after_embedding, sight or {}, levels, zero)
                 hooks.enter_context(model.get_input_embeddings().register_forward_hook(after))
             if sight:
-                before = partial(_before_decoder, sight, deep, self.windows_only)
+                before = partial(_before_decoder, sight, levels[1:], self.windows_only)
                 decoder = model.get_decoder()
                 hooks.enter_context(decoder.register_forward_pre_hook(before, with_kwargs=True))
             yield

@@ -183,7 +183,8 @@ def base_of(spec: ModelSpec) -> dict[str, Any]:
 
 
 def _opening(spec: ModelSpec, base: dict[str, Any], library: str, title: str) -> list[str]:
-    header = {"library_name": library, "pipeline_tag": "text-generation", "tags": ["fsdp_qlora"]}
+    task = "image-text-to-text" if spec.vision else "text-generation"
+    header = {"library_name": library, "pipeline_tag": task, "tags": ["fsdp_qlora"]}
     if base["revision"]:
         header["base_model"] = base["model"]
     if BASE_CARD in spec.other_files:

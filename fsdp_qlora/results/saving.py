@@ -225,6 +225,8 @@ def write_companions(spec: ModelSpec, folder: Path, adapter: bool) -> None:
         config = peft_config(spec.tuning, model, spec.settings.model_name, spec.revision)
         config.save_pretrained(str(folder))
     write_tokenizer(spec.vocabulary, folder)
-    for name, content in spec.sight.processor.files.items() if spec.sight else ():
-        (folder / name).write_bytes(content)
+    processor = spec.vocabulary.processor
+    if processor and (spec.sight or processor.files != processor.base_files):
+        for name, content in processor.files.items():
+            (folder / name).write_bytes(content)
     (folder / "generation_config.json").write_text(json.dumps(generation_config(spec), indent=2))

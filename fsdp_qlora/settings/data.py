@@ -182,7 +182,7 @@ class DataSettings(Section, roles=Role.LANGUAGE):
     image_folder: str | None = setting(
         None,
         "Where the paths of pictures start. Default: the data file's folder",
-        Role.IMPLIED | Role.TOKENS | Role.RECALLED | Role.PATH | Role.ABSOLUTE,
+        Role.IMPLIED | Role.TOKENS | Role.SPLIT | Role.PATH | Role.ABSOLUTE,
         Command.EVAL | Command.GENERATE,
     )
     max_image_size: int | None = setting(
@@ -197,6 +197,10 @@ class DataSettings(Section, roles=Role.LANGUAGE):
         Role.IMPLIED | Role.TOKENS,
         Command.EVAL | Command.GENERATE,
     )
+
+    @property
+    def ignores_pictures(self) -> bool:
+        return (self.image_column or "").lower() == "none"
 
     @property
     def template_variables(self) -> dict[str, Any]:

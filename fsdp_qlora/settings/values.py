@@ -139,6 +139,8 @@ def _is_unset(name: str, value: Any) -> bool:
     text = "" if value is None else str(value).lower()
     if name in ("prompt", "system"):  # "None" is something that a person may say to a model.
         return text == ""
+    if (name, text) == ("image_column", "none"):  # No column, where the default is to find one.
+        return False
     if (name, text) in (("world_size", "-1"), ("max_steps", "-1"), ("share_prefixes", "auto")):
         return True
     return text in ("none", "null", "~", "")

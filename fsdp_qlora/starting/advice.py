@@ -112,12 +112,12 @@ def _suggest_image_size(job: JobFile, limit: int) -> None:
 
 
 def _survey_with_context(job: JobFile) -> Survey:
-    if job.is_given("context_length"):
-        return Survey.of(job.settings())
     _, config, vocabulary = open_model(job.settings().model, None, None)
     limit = length_limit(config)[0] or 2**17
     if vocabulary.processor:
         _suggest_image_size(job, limit)
+    if job.is_given("context_length"):
+        return Survey.of(job.settings())
     first = min(2000, job.settings().data.dataset_samples or 2000)
     _suggest_context(
         job, Survey.of(job.settings(context_length=limit, dataset_samples=first)), limit

@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/22_starting/07_llamafactory.ipynb #1c67f4d4
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _USUAL_COLUMNS = {
     "query": ("input",),
     "response": ("output",),
 } | {name: (name,) for name in ("system", "tools", "history", "chosen", "rejected")}
+_USUAL_COLUMNS["images"] = ("images", "image")
 _USUAL_COLUMNS["kto_tag"] = ("kto_tag", "label")
 _USUAL_TAGS = (
     "from value role content human user gpt assistant system observation function_call tool"
@@ -106,6 +108,20 @@ def _convert_objective(config: Conversion) -> None:
         config.refuse("dpo_label_smoothing", "above 0", "the nearest is --dpo_loss robust")
 
 
+def _convert_pictures(config: Conversion) -> None:
+    if pixels := config.number("image_max_pixels"):
+        config.set("max_image_size", math.isqrt(round(pixels)), "image_max_pixels")
+    if folder := config.take("media_dir"):
+        config.set("image_folder", config.path(folder), "media_dir")
+    flags = {
+        "freeze_vision_tower": "adapt_tower",
+        "freeze_multi_modal_projector": "train_projector",
+    }
+    for key, flag in flags.items():
+        if key in config.theirs and not config.is_on(key):
+            config.set(flag, True, key)
+
+
 def convert_llamafactory(config: Conversion) -> None:
     "Take the keys that are LlamaFactory's own."
     defaults: dict[str, Any] = {"num_train_epochs": 3, "lr_scheduler_type": "linear"}
@@ -113,6 +129,7 @@ def convert_llamafactory(config: Conversion) -> None:
     config.defaults = defaults = TRAINER_DEFAULTS | defaults | {"save_steps": 500}
     _convert_data(config)
     _convert_objective(config)
+    _convert_pictures(config)
     kind = config.take("finetuning_type") or "lora"
     if kind == "lora":
         rank = round(config.number("lora_rank")) or 8

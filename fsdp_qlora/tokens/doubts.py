@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from fsdp_qlora.data.forms import ADVICE, asked_forms
 from fsdp_qlora.errors import UserError, warn
 from fsdp_qlora.settings.data import DataSettings
-from fsdp_qlora.tokens.encoder import TURN_BY_TURN
+from fsdp_qlora.tokens.encoder import TAG_ALONE, TURN_BY_TURN
 from fsdp_qlora.tokens.tokenizing import ANSWER_CUT_OFF, NOTHING_TO_LEARN, Tally, length_that_holds
 
 # %% ../../nbs/12_tokens/12_doubts.ipynb #5b942bc1
@@ -62,6 +62,13 @@ def _warnings(name: str, tally: Tally, context_length: int) -> Iterator[str]:
             f"{too_long / records:.0%} of the {counted} of {name} are longer than {context_length} "
             f"tokens, and are cut. --context_length {_long_enough(tally)} would hold 99%."
         )
+    if tally.unread_pictures:
+        yield (
+            f"{name} seems to have pictures in {tally.unread_pictures}, which are not shown to the "
+            "model. They need a prompt and an answer, and perhaps --image_column."
+        )
+    if count := tally.notes.get(TAG_ALONE):
+        yield f"{count:,} records of {name} {TAG_ALONE}."
     answers = [field for field in _ANSWERS if field in tally.unused_fields]
     if answers and tally.forms.keys() & {"text", "guanaco text"}:
         yield (
@@ -74,7 +81,7 @@ def advise_on_pictures(settings: DataSettings, tallies: list[Tally]) -> None:
     "Warn of flags for pictures, or refuse one that names their column, if no source has any."
     if any(tally.pictures for tally in tallies):
         return
-    if settings.image_column not in (None, "none"):
+    if settings.image_column and not settings.ignores_pictures:
         raise UserError(
             f"--image_column {settings.image_column}: no picture was read. "
             "Either no row has one there, or the model cannot read pictures."

@@ -152,6 +152,7 @@ def _turn_by_turn(
     return [(text, sorted(spans)) for text, spans in reversed(pieces)], list(dict.fromkeys(notes))
 
 
+TAG_ALONE = f"have {TAG} in their text, and no picture"
 TURN_BY_TURN = "are laid out turn by turn: what is cut or dropped is counted in pieces"
 
 # %% ../../nbs/12_tokens/04_encoder.ipynb #8ab9b35b
@@ -269,7 +270,7 @@ class Encoder:
             pictures = [PictureToken.of(origin.picture, self.bounded) for origin in origins]
             return _with_pictures(laid_out, pictures, placeholder)
         if self.processor and any(TAG in message["content"] for message in messages):
-            laid_out.notes.append(f"have {TAG} in their text, and no picture")
+            laid_out.notes.append(TAG_ALONE)
         return laid_out
 
     def _labelled(self, item: LaidOut, encoding: Encoding) -> Tokens:

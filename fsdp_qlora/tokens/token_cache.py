@@ -45,7 +45,7 @@ def _cache_key(source: Source, reader: Reader, limit: int | None) -> str:
             parts.append([reader.encoder.today, reader.settings.chat_template_date])
         if processor := reader.encoder.processor:  # Paths of pictures start at the data, or here.
             folders = [Path.cwd(), *(file.absolute().parent for file in source.files)]
-            parts.append([type(processor).__name__, processor.files, folders])
+            parts.append([type(processor).__name__, processor.files, processor.base_files, folders])
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 # %% ../../nbs/12_tokens/08_token_cache.ipynb #fb689b62

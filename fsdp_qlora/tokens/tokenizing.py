@@ -44,6 +44,7 @@ class Tally:
     digest: str = ""  # Of the ids and labels that were kept.
     lengths: dict[int, int] = field(default_factory=Counter)  # Of the sequences, before any cut.
     has_pictures: bool = False  # Some row does, though it may have been dropped.
+    unread_pictures: str = ""  # A column that seems to have some.
     pictures: int = 0
     picture_tokens: int = 0
     largest_picture: tuple[int, int] = (0, 0)  # Its tokens, and the number of its record.
@@ -113,8 +114,10 @@ class Reader:
 
     def read(self, place: str, row: object) -> tuple[LaidOut | Tokens, bool]:
         "What `prepare` makes of a row, which may have pictures."
-        if self.encoder and self.encoder.processor:
+        if self.encoder and (self.encoder.processor or self.settings.ignores_pictures):
             row, self.album = take_album(row, place, self.settings)
+            if self.tally.has_pictures and self.album.listed is None:
+                self.album.listed = []  # A placeholder is then a fault, and not just text.
         return self.prepare(row)
 
     def with_pictures(self, record: Any) -> Any:
@@ -122,6 +125,8 @@ class Reader:
             return record
         record = self.album.into(record)
         self.tally.has_pictures |= bool(self.album.origins)
+        if self.album.unread and not self.album.origins:
+            self.tally.unread_pictures = self.album.unread
         for path in filter(None, (origin.path for origin in self.album.origins.values())):
             self.versions.setdefault(path, version_at(path))
         return record
