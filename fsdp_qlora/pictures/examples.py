@@ -63,6 +63,11 @@ _WINDOWED_TOWER = _QWEN_TOWER | {"depth": 2, "window_size": 16, "fullatt_block_i
 _WINDOW = {"sliding_window": 3, "layer_types": ["sliding_attention", "full_attention"]}
 
 
+_MISTRAL = deepcopy(EXAMPLES["mistral3"])
+_MISTRAL["text_config"]["max_position_embeddings"] = 128
+_MISTRAL["text_config"]["rope_parameters"]["factor"] = 16.0
+
+
 def _model(kind: str, text: dict[str, Any], tower: dict[str, Any], **more: Any) -> dict[str, Any]:
     return {"model_type": kind, "text_config": _TEXT | text, "vision_config": tower, **more}
 
@@ -92,7 +97,7 @@ SEEING_EXAMPLES: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     ),
     "gemma4": _gemma_4("gemma4"),
     "gemma4_moe": _gemma_4("gemma4_moe"),
-    "mistral3": (EXAMPLES["mistral3"], {"size": {"longest_edge": 32}, "patch_size": 4}),
+    "mistral3": (_MISTRAL, {"size": {"longest_edge": 32}, "patch_size": 4}),
 }
 
 # %% ../../nbs/11_pictures/05_examples.ipynb #7519e539
