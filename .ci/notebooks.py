@@ -19,7 +19,7 @@ def main() -> int:
     root = config.config_path
     notebooks = sorted(path.resolve() for path in arguments.notebooks or nbglob(as_path=True))
     # The long ones go first, so that no worker is left alone with one at the end.
-    notebooks.sort(key=lambda path: path.parent.name != "tests")
+    notebooks.sort(key=lambda path: path.parent.name not in ("tests", "tutorials"))
     marks = config.tst_flags.split(), arguments.flags.split()
 
     failed = []

@@ -210,6 +210,15 @@ def _base_checksum(spec: ModelSpec, filled: dict[str, tuple[str, int]], mesh: De
     return f"{total % 2**64:016x}"
 
 
+def _bring_to_device(root: nn.Module, frozen: list[nn.Parameter]) -> None:
+    wanted = set(frozen)
+    for module in root.modules():
+        for name, parameter in list(module.named_parameters(recurse=False)):
+            if parameter in wanted and parameter.device != current_device():
+                moved = nn.Parameter(parameter.to(current_device()), requires_grad=False)
+                module.register_parameter(name, moved)
+
+
 def load_model(
     spec: ModelSpec,
     mesh: DeviceMesh,
@@ -223,8 +232,7 @@ def load_model(
     allocate(root, torch.device("cpu") if sharding.use_cpu_offload else current_device())
     sources = {name: source for name, source in spec.sources.items() if not within(name, gone)}
     filled = fill(root.model, sources, seed, progress)
-    for parameter in _frozen_vision(root):  # FSDP does not fetch them from the host.
-        parameter.data = parameter.data.to(current_device())
+    _bring_to_device(root, _frozen_vision(root))  # FSDP does not fetch them from the host.
     root.base_checksum = _base_checksum(spec, filled, mesh)
     return root
 

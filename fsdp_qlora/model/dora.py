@@ -12,9 +12,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from fsdp_qlora.collectives import local
+from fsdp_qlora.collectives import local, local_slices
 from fsdp_qlora.compiling import Compiled
-from fsdp_qlora.model.linear import features, multiply_few, weight_rows
+from fsdp_qlora.model.linear import features, held_slices, multiply_few, weight_rows
 from fsdp_qlora.model.unchanging import Remembering
 
 # %% ../../nbs/06_model/05_dora.ipynb #2ecd83ee
@@ -71,7 +71,10 @@ class WithMagnitudes(Remembering):
         "Start from the lengths that the rows have."
         if self.magnitude is not None and len(local(self.magnitude)):
             magnitude = local(self.magnitude)
-            squares = self.over_columns(squared_rows(self.base_layer, len(magnitude)))
+            rows, _ = held_slices(self.base_layer)
+            squares = self.over_columns(squared_rows(self.base_layer, rows.stop - rows.start))
+            if len(squares) != len(magnitude):  # A tower's frozen weights are not sharded.
+                squares = squares[local_slices(self.magnitude)]
             magnitude.copy_(squares.sqrt())
         self.from_frozen.clear()
         self.from_trained.clear()
