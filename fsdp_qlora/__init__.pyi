@@ -44,6 +44,8 @@ def init(
     modules_to_save: str | Sequence[str] = ...,
     adapter: _Path | None = ...,
     lora_expert_rank: int | None = ...,
+    train_projector: bool = ...,
+    adapt_tower: bool = ...,
     dataset: Any = ...,
     dataset_weights: str | float | Sequence[float] | None = ...,
     dataset_args: str | Sequence[str] | Mapping[str, Any] = ...,
@@ -66,6 +68,10 @@ def init(
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = ...,
     chat_template_date: str | None = ...,
     learn_every_turn: bool = ...,
+    image_column: str | None = ...,
+    image_folder: _Path | None = ...,
+    max_image_size: int | None = ...,
+    fetch_images: bool = ...,
     batch_size: int | Literal['auto'] = ...,
     gradient_accumulation_steps: int = ...,
     total_batch_size: int | None = ...,
@@ -240,6 +246,9 @@ def init(
         modules_to_save: Modules to train in full beside the adapters, such as lm_head.
         adapter: Continue training this PEFT LoRA adapter: an earlier run, a folder or a Hub name.
         lora_expert_rank: The rank of each expert's adapters, or 0 for none. Default: lora_rank.
+        train_projector: Also train, in full, the layers between the tower and the decoder. Default:
+            false.
+        adapt_tower: Also give adapters to the tower, which reads pictures. Default: false.
         dataset: Files, folders, patterns, Hub names, module:function or named sets. Default:
             alpaca_sample.
         dataset_weights: Each source's share of the records. Default: by its size.
@@ -268,6 +277,11 @@ def init(
             started.
         learn_every_turn: Learn each answer as it would be generated, with reasoning that later turns
             drop. Default: false.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: One forward pass holds at most batch_size x context_length tokens. Default: auto.
         gradient_accumulation_steps: Multiplies the default total_batch_size. Default: 1.
         total_batch_size: Records in a step. Default: batch_size x accumulation x data ranks.
@@ -457,6 +471,8 @@ def train(
     modules_to_save: str | Sequence[str] = (),
     adapter: _Path | None = None,
     lora_expert_rank: int | None = None,
+    train_projector: bool = False,
+    adapt_tower: bool = False,
     dataset: Any = ('alpaca_sample',),
     dataset_weights: str | float | Sequence[float] | None = None,
     dataset_args: str | Sequence[str] | Mapping[str, Any] = (),
@@ -479,6 +495,10 @@ def train(
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = None,
     chat_template_date: str | None = None,
     learn_every_turn: bool = False,
+    image_column: str | None = None,
+    image_folder: _Path | None = None,
+    max_image_size: int | None = None,
+    fetch_images: bool = False,
     batch_size: int | Literal['auto'] = ...,
     gradient_accumulation_steps: int = 1,
     total_batch_size: int | None = None,
@@ -645,6 +665,9 @@ def train(
         modules_to_save: Modules to train in full beside the adapters, such as lm_head.
         adapter: Continue training this PEFT LoRA adapter: an earlier run, a folder or a Hub name.
         lora_expert_rank: The rank of each expert's adapters, or 0 for none. Default: lora_rank.
+        train_projector: Also train, in full, the layers between the tower and the decoder. Default:
+            false.
+        adapt_tower: Also give adapters to the tower, which reads pictures. Default: false.
         dataset: Files, folders, patterns, Hub names, module:function or named sets. Default:
             alpaca_sample.
         dataset_weights: Each source's share of the records. Default: by its size.
@@ -673,6 +696,11 @@ def train(
             started.
         learn_every_turn: Learn each answer as it would be generated, with reasoning that later turns
             drop. Default: false.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: One forward pass holds at most batch_size x context_length tokens. Default: auto.
         gradient_accumulation_steps: Multiplies the default total_batch_size. Default: 1.
         total_batch_size: Records in a step. Default: batch_size x accumulation x data ranks.
@@ -854,6 +882,8 @@ def preview(
     modules_to_save: str | Sequence[str] = (),
     adapter: _Path | None = None,
     lora_expert_rank: int | None = None,
+    train_projector: bool = False,
+    adapt_tower: bool = False,
     dataset: Any = ('alpaca_sample',),
     dataset_weights: str | float | Sequence[float] | None = None,
     dataset_args: str | Sequence[str] | Mapping[str, Any] = (),
@@ -876,6 +906,10 @@ def preview(
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = None,
     chat_template_date: str | None = None,
     learn_every_turn: bool = False,
+    image_column: str | None = None,
+    image_folder: _Path | None = None,
+    max_image_size: int | None = None,
+    fetch_images: bool = False,
     batch_size: int | Literal['auto'] = ...,
     gradient_accumulation_steps: int = 1,
     total_batch_size: int | None = None,
@@ -1042,6 +1076,9 @@ def preview(
         modules_to_save: Modules to train in full beside the adapters, such as lm_head.
         adapter: Continue training this PEFT LoRA adapter: an earlier run, a folder or a Hub name.
         lora_expert_rank: The rank of each expert's adapters, or 0 for none. Default: lora_rank.
+        train_projector: Also train, in full, the layers between the tower and the decoder. Default:
+            false.
+        adapt_tower: Also give adapters to the tower, which reads pictures. Default: false.
         dataset: Files, folders, patterns, Hub names, module:function or named sets. Default:
             alpaca_sample.
         dataset_weights: Each source's share of the records. Default: by its size.
@@ -1070,6 +1107,11 @@ def preview(
             started.
         learn_every_turn: Learn each answer as it would be generated, with reasoning that later turns
             drop. Default: false.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: One forward pass holds at most batch_size x context_length tokens. Default: auto.
         gradient_accumulation_steps: Multiplies the default total_batch_size. Default: 1.
         total_batch_size: Records in a step. Default: batch_size x accumulation x data ranks.
@@ -1260,6 +1302,10 @@ def evaluate(
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = ...,
     chat_template_date: str | None = ...,
     learn_every_turn: bool = ...,
+    image_column: str | None = ...,
+    image_folder: _Path | None = ...,
+    max_image_size: int | None = ...,
+    fetch_images: bool = ...,
     batch_size: int | Literal['auto'] = ...,
     seed: int = ...,
     microbatch_tokens: int | str | None | Literal['auto'] = ...,
@@ -1346,6 +1392,11 @@ def evaluate(
             started.
         learn_every_turn: Learn each answer as it would be generated, with reasoning that later turns
             drop. Default: false.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: In eval, the records in a pass. Default: the run's, or 1. In generate,
             --max_num_seqs.
         seed: Fixes sampling, and the draw of --eval_split.
@@ -1428,6 +1479,10 @@ def generate(
     messages_column: str | None = ...,
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = ...,
     chat_template_date: str | None = ...,
+    image_column: str | None = ...,
+    image_folder: _Path | None = ...,
+    max_image_size: int | None = ...,
+    fetch_images: bool = ...,
     batch_size: int | Literal['auto'] = ...,
     seed: int = ...,
     eval_metrics: str | Callable[..., Any] | Sequence[str | Callable[..., Any]] = ...,
@@ -1455,6 +1510,7 @@ def generate(
     output_file: _Path | None = ...,
     held_out: bool = ...,
     tools: Any = ...,
+    image: str | Sequence[str] = ...,
     inputs: str | Sequence[str] | Mapping[str, Any] = ...,
     targets: str | Sequence[str] = ...,
     decoding: Literal['maskgit', 'random', 'left_to_right'] = ...,
@@ -1489,6 +1545,11 @@ def generate(
         chat_template_kwargs: Variables for the chat template, as JSON or as enable_thinking=false.
         chat_template_date: The day that the chat template's clock shows. Default: the day that the run
             started.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: In eval, the records in a pass. Default: the run's, or 1. In generate,
             --max_num_seqs.
         seed: Fixes sampling, and the draw of --eval_split.
@@ -1523,6 +1584,7 @@ def generate(
         output_file: A new JSONL file for the answers.
         held_out: Answer the rows that the run held out. Default: false.
         tools: Tools that the model may call, where a row has none: a JSON list, or a file of one.
+        image: Pictures to show before --prompt or a chat, or at each <image> in the prompt.
         inputs: What is given, as modality=FILE or modality=TEXT. With --dataset, just the names.
         targets: The modalities to generate, in order. Each sees those before it.
         decoding: The order in which a grid is filled. Default: maskgit.
@@ -1593,6 +1655,8 @@ def plan(
     modules_to_save: str | Sequence[str] = (),
     adapter: _Path | None = None,
     lora_expert_rank: int | None = None,
+    train_projector: bool = False,
+    adapt_tower: bool = False,
     dataset: Any = ('alpaca_sample',),
     dataset_weights: str | float | Sequence[float] | None = None,
     dataset_args: str | Sequence[str] | Mapping[str, Any] = (),
@@ -1615,6 +1679,10 @@ def plan(
     chat_template_kwargs: _Path | Mapping[str, Any] | None | Mapping[str, Any] = None,
     chat_template_date: str | None = None,
     learn_every_turn: bool = False,
+    image_column: str | None = None,
+    image_folder: _Path | None = None,
+    max_image_size: int | None = None,
+    fetch_images: bool = False,
     batch_size: int | Literal['auto'] = ...,
     gradient_accumulation_steps: int = 1,
     total_batch_size: int | None = None,
@@ -1787,6 +1855,9 @@ def plan(
         modules_to_save: Modules to train in full beside the adapters, such as lm_head.
         adapter: Continue training this PEFT LoRA adapter: an earlier run, a folder or a Hub name.
         lora_expert_rank: The rank of each expert's adapters, or 0 for none. Default: lora_rank.
+        train_projector: Also train, in full, the layers between the tower and the decoder. Default:
+            false.
+        adapt_tower: Also give adapters to the tower, which reads pictures. Default: false.
         dataset: Files, folders, patterns, Hub names, module:function or named sets. Default:
             alpaca_sample.
         dataset_weights: Each source's share of the records. Default: by its size.
@@ -1815,6 +1886,11 @@ def plan(
             started.
         learn_every_turn: Learn each answer as it would be generated, with reasoning that later turns
             drop. Default: false.
+        image_column: The field with a row's pictures, or none to leave them out. Default: image or
+            images.
+        image_folder: Where the paths of pictures start. Default: the data file's folder.
+        max_image_size: Give no picture more tokens than a square with this many pixels a side.
+        fetch_images: Download pictures that are given as URLs. Default: false.
         batch_size: One forward pass holds at most batch_size x context_length tokens. Default: auto.
         gradient_accumulation_steps: Multiplies the default total_batch_size. Default: 1.
         total_batch_size: Records in a step. Default: batch_size x accumulation x data ranks.

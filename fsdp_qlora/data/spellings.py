@@ -121,6 +121,8 @@ def text_of(content: Any) -> str:
     kind, held = open_part(content)
     if kind == "hint":
         return ""
-    if kind in ("call", "result", "picture") or held == content:
+    if kind == "picture":
+        raise UserError("it has a picture where only text can be, such as a tool's result.")
+    if kind in ("call", "result") or held == content:
         raise UserError(f"a part must be text. Its fields are {', '.join(content) or 'null'}.")
     return text_of(held)

@@ -63,7 +63,8 @@ class Advance:
     positions: list[int]  # and the position of its newest token.
     prompts: list[int]  # The length of each new prompt,
     forks: list[int]  # and how many rows it gets.
-    drifts: list[int] | None = None  # What pictures add to the positions that the model is told.
+    # What pictures add to the positions that the model is told.
+    drifts: list[int] | None = field(default=None, compare=False, repr=False)
 
     @property
     def lengths(self) -> list[int]:

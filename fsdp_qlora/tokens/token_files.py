@@ -210,7 +210,7 @@ def _dated_digest(source: Source, reader: Reader) -> str | None:
     settings = reader.settings
     if settings.chat_template_date or settings.chat_template_kwargs or settings.messages_column:
         return None
-    if reader.has_pieces:
+    if reader.has_pieces or reader.tally.has_pictures or settings.image_column:
         return None
     tokenizer = reader.encoder.tokenizer if reader.encoder else None
     if not tokenizer or reader.tally.layout is not None or not reads(tokenizer, "strftime_now"):
