@@ -92,7 +92,7 @@ def _read_template(name: str) -> Any:
         raise UserError(f"--chat_template {name}: that model has no chat template either.")
     return donor.chat_template
 
-# %% ../../nbs/15_building/01_tokenizer.ipynb #7bff1f03
+# %% ../../nbs/15_building/01_tokenizer.ipynb #aa6ca369
 def take_processors_template(tokenizer: Any, folders: list[Path]) -> None:
     "Older vision-language models keep the template that prints pictures in a file of its own."
     file = folders[-1] / "chat_template.json"
@@ -100,7 +100,7 @@ def take_processors_template(tokenizer: Any, folders: list[Path]) -> None:
     if file.is_file() and not has_newer and "image" not in str(tokenizer.chat_template):
         tokenizer.chat_template = _read_template(str(file))
 
-
+# %% ../../nbs/15_building/01_tokenizer.ipynb #7bff1f03
 def end_of_turn(tokenizer: PreTrainedTokenizerBase) -> str:
     "What the chat template ends an answer with: its first special token there, if it has one."
     if not tokenizer.chat_template:

@@ -47,7 +47,7 @@ def _stretches(
         yield text[len(_decode(tokenizer, before)) :], learned
         start = stop
 
-# %% ../../nbs/20_language/01_preview.ipynb #0fce474f
+# %% ../../nbs/20_language/01_preview.ipynb #0d7582f5
 def _about(token: PictureToken) -> dict[str, Any]:
     facts = {name: getattr(token.picture, name) for name in ("path", "width", "height")}
     return facts | {"tokens": token.expansion.tokens}
@@ -64,7 +64,7 @@ def _thumbnail(token: PictureToken) -> str:
     image.thumbnail((160, 160))
     return f'<img alt="" src="data:image/png;base64,{base64.b64encode(encoded(image)).decode()}">\n'
 
-
+# %% ../../nbs/20_language/01_preview.ipynb #0fce474f
 def _histogram(sizes: list[tuple[int, int]]) -> list[str]:
     lengths, records = np.array(sizes).T
     usual = length_that_holds(sizes, 0.99)
