@@ -40,23 +40,6 @@ def permute(index: int, count: int, seed: int) -> int:
         if index < count:
             return index
 
-# %% ../../nbs/12_tokens/10_corpus.ipynb #3ed51cd2
-def largest_picture(parts: Iterable[Part]) -> PictureToken | None:
-    "The one with the most tokens in the sources of `parts`, if they have any."
-    files = [part.file for part in parts if part.file.tally.pictures]
-    records = [file[file.tally.largest_picture[1]] for file in files]
-    pictures = [each for record in records for each in pictures_in(record.input_ids).values()]
-    return max(pictures, key=lambda picture: picture.expansion.tokens, default=None)
-
-
-def sight_of(parts: tuple[Part, ...]) -> Sight | None:
-    largest = largest_picture(parts)
-    if largest is None:
-        return None
-    in_pictures = sum(part.file.tally.picture_tokens * len(part) / len(part.file) for part in parts)
-    share = min(1, in_pictures / sum(part.tokens for part in parts))
-    return Sight(largest.processor, largest.expansion.tokens, share)
-
 # %% ../../nbs/12_tokens/10_corpus.ipynb #60856147
 @dataclass(frozen=True)
 class Part:
@@ -248,3 +231,20 @@ class Corpus(Mixture[Part]):
                 runs = (repeat(length, records * repeats) for length, records in longest_first)
                 candidates[tier].extend(islice(chain.from_iterable(runs), count))
         return sorted(length for tier in candidates.values() for length in sorted(tier)[-count:])
+
+# %% ../../nbs/12_tokens/10_corpus.ipynb #3ed51cd2
+def largest_picture(parts: Iterable[Part]) -> PictureToken | None:
+    "The one with the most tokens in the sources of `parts`, if they have any."
+    files = [part.file for part in parts if part.file.tally.pictures]
+    records = [file[file.tally.largest_picture[1]] for file in files]
+    pictures = [each for record in records for each in pictures_in(record.input_ids).values()]
+    return max(pictures, key=lambda picture: picture.expansion.tokens, default=None)
+
+
+def sight_of(parts: tuple[Part, ...]) -> Sight | None:
+    largest = largest_picture(parts)
+    if largest is None:
+        return None
+    in_pictures = sum(part.file.tally.picture_tokens * len(part) / len(part.file) for part in parts)
+    share = min(1, in_pictures / sum(part.tokens for part in parts))
+    return Sight(largest.processor, largest.expansion.tokens, share)
