@@ -191,8 +191,11 @@ def untrained_in_template(spec: ModelSpec, data: RunData) -> list[str]:
         ids |= added - set(spec.tuning.token_ids.get(name, ()))
     if not ids:
         return []
-    # A model whose head has learned to write a token has also learned to read whatever row it has.
-    return untrained_tokens(tokenizer, sorted(ids), [spec.sources[f"{frozen[-1]}.weight"]])
+    weights = [spec.sources[f"{name}.weight"] for name in frozen]
+    found = untrained_tokens(tokenizer, sorted(ids), weights)
+    # The end token may have been trained only where it matters, in the head. SmolVLM's was.
+    in_head = untrained_tokens(tokenizer, sorted(ids), weights[-1:]) if found else []
+    return [token for token in found if token != tokenizer.eos_token or token in in_head]
 
 
 def _advise_on_tokens(spec: ModelSpec, data: RunData) -> None:
