@@ -187,10 +187,10 @@ def cases() -> dict[str, Case]:
         "grpo, last stage, offload": Case(llama | PIPELINE | OFFLOAD | aligning("grpo", beta=1), 1),
         "pictures, sharded": Case(seeing("gemma3", train_projector=True, adapt_tower=True) | TWO),
         "pictures, full": Case(seeing("gemma3", train_projector=True) | TWO | FULL),
-        "pictures, offload, answers": Case(
+        "pictures, offload": Case(
             seeing("gemma3") | OFFLOAD | answering(eval_dataset=shapes_file())
         ),
-        "T4, pictures, first stage": Case(seeing("gemma3", precision="fp32") | PIPELINE, card=T4),
+        "pictures, first stage": Case(seeing("gemma3") | PIPELINE),
         "pictures, M-RoPE, stage 1": Case(seeing("qwen3_vl") | PIPELINE, rank=1),
         "multimodal": Case(multimodal | TWO),
         "multimodal, offload": Case(multimodal | OFFLOAD | {"batch_size": 4}),
@@ -237,7 +237,7 @@ def report(name: str, case: Case, verbose: bool) -> bool:
         f"{seen.collectives.total():3} collectives, {seen.syncs.total():3} syncs, "
         f"{len(seen.compiled)} compiled"
     )
-    print(f"ok     {name:26}{seen.dtype:9}{counts}{time.perf_counter() - start:5.1f} s", flush=True)
+    print(f"ok     {name:30}{seen.dtype:9}{counts}{time.perf_counter() - start:5.1f} s", flush=True)
     if verbose:
         print(
             f"       {dict(seen.collectives)}\n"

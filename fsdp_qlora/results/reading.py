@@ -25,6 +25,7 @@ from fsdp_qlora.building.seeing import seeing_any
 from fsdp_qlora.building.weight_sources import with_weights
 from fsdp_qlora.cache import Entry, prune
 from fsdp_qlora.errors import UserError, warn
+from fsdp_qlora.families.towers import official_name
 from fsdp_qlora.loading.configs import read_config as read_model_config
 from fsdp_qlora.loading.weight_files import fetch
 from fsdp_qlora.model.lora import AdapterShape
@@ -76,14 +77,17 @@ def _unpack_model(reader: Reader, names: list[str], settings: Settings, folder: 
         settings.model, settings.lora, training=settings.model.adapted, relora=settings.relora
     )
     if settings.model.model_config:  # It is no shape to be fitted to a tokenizer, but final.
-        spec = replace(spec, config=read_model_config(folder, settings.model.trust_remote_code))
+        config = read_model_config(folder, settings.model.trust_remote_code)
+        config.architectures = spec.config.architectures  # The checkpoint has no tower.
+        spec = replace(spec, config=config)
     if read_record(folder, "The checkpoint").get("pictures"):  # Its projector may be trained.
         processor = processor_of(spec.config, [folder], spec.vocabulary.tokenizer)
         spec = seeing_any(replace(spec, vocabulary=replace(spec.vocabulary, processor=processor)))
     spec = with_weights(spec, settings.batches.seed)
 
     def get(name: str) -> Tensor:
-        key = reader.key_of(f"model/{name}")
+        saved_as = official_name(name) if official_name(name) in names else name
+        key = reader.key_of(f"model/{saved_as}")
         is_saved = key in reader.index.state_dict_metadata
         return reader.whole(key) if is_saved else spec.sources[name].read()
 
