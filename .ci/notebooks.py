@@ -9,6 +9,9 @@ from nbdev.config import get_config
 from nbdev.doclinks import nbglob
 from nbdev.test import test_nb
 
+# The folders with long notebooks go first, so that no worker is left alone with one at the end.
+TURNS = {"tutorials": 0, "course": 1, "tests": 2}
+
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
@@ -18,8 +21,7 @@ def main() -> int:
     config = get_config()
     root = config.config_path
     notebooks = sorted(path.resolve() for path in arguments.notebooks or nbglob(as_path=True))
-    # The long ones go first, so that no worker is left alone with one at the end.
-    notebooks.sort(key=lambda path: path.parent.name not in ("tests", "tutorials"))
+    notebooks.sort(key=lambda path: TURNS.get(path.parent.name, len(TURNS)))
     marks = config.tst_flags.split(), arguments.flags.split()
 
     failed = []

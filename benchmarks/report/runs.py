@@ -1,6 +1,5 @@
 """Training runs, and how far one is from another."""
 
-import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,9 +17,10 @@ from fsdp_qlora.commands.arguments import read_settings
 from fsdp_qlora.commands.tasks import task_of
 from fsdp_qlora.planning.blocks import empty_model
 from fsdp_qlora.planning.estimates import Estimate, estimate
-from fsdp_qlora.planning.hardware import Hardware
+from fsdp_qlora.planning.hardware import find_hardware
 from fsdp_qlora.runs.job import Job
 from fsdp_qlora.runs.run import run_job
+from fsdp_qlora.settings.commands import PlanSettings
 from fsdp_qlora.settings.sections import NOTHING_CHOSEN
 from report.context import Context
 from report.processes import PEER_TIMEOUT, job_variables
@@ -49,13 +49,12 @@ def train_reference(context: Context, flags: Flags) -> Run:
     return launch(train, in_new_folder(context, flags), ranks=1)[0]
 
 
-def planned(job: Job, ranks: int) -> Estimate:
-    """The planner's figures for a job's real records."""
+def planned(job: Job) -> Estimate:
+    """The planner's figures on one of this machine's devices, for a job's longest records."""
     phase = job.phases[0]
     lengths = job.data.training.longest(phase.batches.total_batch_size)
-    return estimate(
-        phase.spec, empty_model(phase.spec), job.settings, Hardware(ranks, ranks, math.inf), lengths
-    )
+    hardware = find_hardware(PlanSettings(), world_size=1)
+    return estimate(phase.spec, empty_model(phase.spec), job.settings, hardware, lengths)
 
 
 def require_precision(context: Context, precision: str) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from unittest import SkipTest
 
 import torch
@@ -35,10 +36,24 @@ from report.runs import planned
 
 Records = list[dict[str, list[int]]]
 STEPS = 2  # In each turn.
-NEEDED_GIB = (
-    32  # The peer, its logits for 8,192 tokens, and the model that is kept for its profile.
-)
+NEEDED_GIB = 32  # The peer, its logits for 8,192 tokens, and a model that is kept for its profile.
+ROOMY_GIB = 70  # With this much, the peer also runs without recomputing.
 MODEL_GIB = 6
+
+
+class PeerSetting(NamedTuple):
+    records: int  # In a pass.
+    grouped: bool = False
+    recomputes: bool = True
+
+    @property
+    def name(self) -> str:
+        words = ["peer", f"{self.records} a pass"]
+        if self.grouped:
+            words.append("grouped by length")
+        if not self.recomputes:
+            words.append("not recomputing")
+        return ", ".join(words)
 
 
 @dataclass(frozen=True)
@@ -46,9 +61,7 @@ class Workload:
     name: str
     steps: list[Records]
     context_length: int
-    peer_passes: list[
-        tuple[int, bool]
-    ]  # The records in a pass of the peer, and whether they are grouped by length.
+    peer_settings: list[PeerSetting]
 
     @property
     def tokens(self) -> int:
@@ -75,10 +88,14 @@ def make_workloads(vocabulary: int, shrink: int) -> list[Workload]:
     after_tools = [
         [{name: tools[name] + own[name] for name in own} for own in step[:8]] for step in short
     ]
+    grouped = partial(PeerSetting, grouped=True)
+    for_short = [grouped(16), grouped(8), grouped(8, recomputes=False)]
+    for_long = [PeerSetting(4), PeerSetting(2, recomputes=False)]
+    for_shared = [grouped(4), grouped(2, recomputes=False)]
     return [
-        Workload("short records", short, longest, [(16, False), (16, True), (8, True)]),
-        Workload(f"records of {longest:,} tokens", long, longest, [(2, False), (4, False)]),
-        Workload("a shared start", after_tools, longest, [(4, True), (8, True)]),
+        Workload("short records", short, longest, for_short),
+        Workload(f"records of {longest:,} tokens", long, longest, for_long),
+        Workload("a shared start", after_tools, longest, for_shared),
     ]
 
 
@@ -112,6 +129,7 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
     }
     flags |= {"output_dir": context.new_folder(), "log_to": "stdout"}
     flags |= _flags_in(changes)
+    torch.cuda.empty_cache()  # The planner goes by the memory that the driver says is free.
     before = _allocated()
     job = prepare(parse_settings(flags))
     task = load_task(job, job.phases[0], None)
@@ -126,7 +144,9 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
         )
 
     turn()
-    note = f" (planned {planned(job, ranks=1).peak_memory_gib:.1f})"
+    plan = planned(job)
+    planned_speed = workload.tokens / (STEPS * plan.step_seconds)
+    note = f" (planned {planned_speed:,.0f} and {plan.peak_memory_gib:.1f})"
     return Contestant(
         " ".join(["ours", *changes.split(), *as_words(job.choice.flags)]),
         turn,
@@ -136,7 +156,7 @@ def ours(context: Context, model: Path, workload: Workload, changes: str) -> Con
 
 
 class Peer:
-    """The stock tools: checkpointing, fused attention and optimizer, nothing frozen in fp32."""
+    """The stock tools, with fused attention and optimizer, and nothing frozen in fp32."""
 
     def __init__(self, folder: Path) -> None:
         four_bit = BitsAndBytesConfig(
@@ -148,7 +168,6 @@ class Peer:
             dtype=torch.bfloat16,
             device_map=str(current_device()),
         )
-        model.gradient_checkpointing_enable({"use_reentrant": False})
         self.model = get_peft_model(
             model, LoraConfig(r=16, lora_alpha=16, target_modules="all-linear")
         ).train()
@@ -168,13 +187,14 @@ class Peer:
             ).loss
         loss.backward()
 
-    def turn(self, steps: list[Records], size: int, grouped: bool) -> None:
-        for records in steps:
-            ordered = (
-                sorted(records, key=lambda record: len(record["labels"])) if grouped else records
-            )
-            for start in range(0, len(ordered), size):
-                self._learn(ordered[start : start + size])
+    def turn(self, steps: list[Records], setting: PeerSetting) -> None:
+        self.model.gradient_checkpointing_disable()
+        if setting.recomputes:
+            self.model.gradient_checkpointing_enable({"use_reentrant": False})
+        for step in steps:
+            records = sorted(step, key=lambda row: len(row["labels"])) if setting.grouped else step
+            for start in range(0, len(records), setting.records):
+                self._learn(records[start : start + setting.records])
             self.optimizer.step()
             self.optimizer.zero_grad()
 
@@ -208,29 +228,26 @@ def race(context: Context, workload: Workload, contestants: list[Contestant]) ->
 
 
 def _on_the_rank(context: Context, model: Path, workloads: list[Workload]) -> None:
-    torch.backends.cuda.enable_cudnn_sdp(
-        False
-    )  # It plans anew for each shape, which would cost the peer seconds.
+    # It plans anew for each shape, which would cost the peer seconds.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    is_roomy = all(card.free_gib >= ROOMY_GIB for card in context.machine.cards[:1])
     peer = Peer(model)
-    peer.turn([workloads[0].steps[0][:8]], 8, True)
+    peer.turn([workloads[0].steps[0][:8]], PeerSetting(8))
     peer_held = _allocated()
     to_profile = {}
     for workload in workloads:
         contestants = [ours(context, model, workload, changes) for changes in context.options.ours]
-        for size, grouped in workload.peer_passes:
-            name = f"peer, {size} a pass, grouped by length" if grouped else f"peer, {size} a pass"
-            contestants.append(
-                Contestant(name, partial(peer.turn, workload.steps, size, grouped), peer_held)
-            )
-            contestants[-1].turn()
+        for setting in workload.peer_settings:
+            if setting.recomputes or is_roomy:
+                turn = partial(peer.turn, workload.steps, setting)
+                turn()
+                contestants.append(Contestant(setting.name, turn, peer_held))
         race(context, workload, contestants)
         to_profile[workload.name] = contestants[0]
         del contestants
         gc.collect()
-    for (
-        name,
-        contestant,
-    ) in to_profile.items():  # Last, since launches can stay slower once a profiler has run.
+    # Last, since launches can stay slower once a profiler has run.
+    for name, contestant in to_profile.items():
         title = f"{contestant.name}, {name}"
         context.attempt("profile", partial(profile_turn, contestant.turn, title), title)
 

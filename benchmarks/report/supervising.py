@@ -122,9 +122,9 @@ class Supervisor:
 
     def write_report(self) -> str:
         text = render(self.results(), self.context.machine, self.context.options.tiny, self.seconds)
-        resolve_model = self.context.folder / f".{REPORT_FILE}"
-        resolve_model.write_text(text, encoding="utf-8")
-        resolve_model.replace(self.context.folder / REPORT_FILE)
+        draft = self.context.folder / f".{REPORT_FILE}"
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(self.context.folder / REPORT_FILE)
         return text
 
     def show_progress(self) -> None:
@@ -135,7 +135,7 @@ class Supervisor:
             self.write_report()
         for result in new:
             line = (
-                f"{self.seconds:4.0f} s  {result.verdict.outcome:11}{result.part:10}{result.title}"
+                f"{self.seconds:4.0f} s  {result.verdict.outcome:11}{result.part:14}{result.title}"
             )
             with suppress(OSError):  # A closed terminal must not end the report.
                 print(f"{line} ({result.verdict.detail})", file=sys.stderr, flush=True)
