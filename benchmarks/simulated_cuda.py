@@ -55,7 +55,8 @@ def model(family: str = "llama", **config: Any) -> dict[str, Any]:
         torch.bfloat16,
         **{"hidden_size": 128, "head_dim": 32, "intermediate_size": 128} | config,
     )
-    records = write_jsonl({"input_ids": list(range(5, 5 + length))} for length in (20, 13, 17, 22))
+    # Records that began alike would fit one pass, as a tree.
+    records = write_jsonl({"input_ids": list(range(size, 2 * size))} for size in (20, 13, 17, 22))
     data = {"dataset": records, "eval_dataset": write_jsonl(tiny_records(1)), "context_length": 24}
     return data | {"model_name": folder, "lora_rank": 4, "total_batch_size": 4, "log_to": "stdout"}
 
