@@ -114,14 +114,18 @@ class _ExpertsB(Weight):
 
 def _find_layer(stored: str, a: Weight, b: Weight, model: PreTrainedModel) -> tuple[str, Weight]:
     "The layer that the matrices stored as `stored` belong to, and `b` as that layer holds it."
-    parent = stored.removesuffix(".base_layer") + "."
-    stacks = list(expert_layers(model).items())
+    parent = stored.removesuffix(".base_layer")
+    layers = expert_layers(model).items()
+    stacks = [(layer, count) for layer, count in layers if layer.startswith(f"{parent}.")]
     # Both of a block's stacks may have one shape. PEFT nests the first inside the second.
     for layer, count in stacks if stored.endswith(".base_layer") else reversed(stacks):
         outputs = count * b.shape[0]
-        fits = features(model.get_submodule(layer)) == (outputs, a.shape[1])
-        if layer.startswith(parent) and fits:
+        if features(model.get_submodule(layer)) == (outputs, a.shape[1]):
             return layer, _ExpertsB(b, count, shape=(outputs, b.shape[1] // count), dtype=b.dtype)
+    if stacks:
+        raise UserError(
+            f"its tensors for {parent} do not fit those experts. It was made for another model."
+        )
     return stored, b
 
 # %% ../../nbs/15_building/06_adapter_reading.ipynb #7cd58097
