@@ -8,6 +8,7 @@ __all__ = []
 # %% ../../nbs/15_building/09_seeing.ipynb #05ebc832
 from dataclasses import replace
 
+from torch import nn
 from transformers import PreTrainedModel
 
 from fsdp_qlora.building.adapter_writing import lost_by_peft
@@ -20,7 +21,6 @@ from fsdp_qlora.pictures.families import UNSEEING
 from fsdp_qlora.pictures.processors import Processor
 from fsdp_qlora.pictures.sight import Sight
 from fsdp_qlora.settings.model import LoraSettings
-from fsdp_qlora.sharding.wrap_policies import find_blocks
 
 # %% ../../nbs/15_building/09_seeing.ipynb #70d5f545
 def vision_modules(model: PreTrainedModel, processor: Processor | None) -> tuple[str, ...]:
@@ -65,9 +65,12 @@ def _projector_layers(model: PreTrainedModel, processor: Processor) -> list[str]
 
 
 def tower_blocks(model: PreTrainedModel, processor: Processor) -> list[str]:
-    tower = model.get_submodule(processor.tower)
-    numbered = [name for name in find_blocks(tower) if name.rpartition(".")[2].isdigit()]
-    return [f"{processor.tower}.{name}" for name in numbered]
+    "The modules in the tower's lists, such as `encoder.layers.0`, but for the projector's."
+    blocks: list[str] = []
+    for name, module in model.get_submodule(processor.tower).named_modules(prefix=processor.tower):
+        if isinstance(module, nn.ModuleList) and not within(name, [*processor.projector, *blocks]):
+            blocks += [f"{name}.{number}" for number in range(len(module))]
+    return blocks
 
 
 def with_trained_vision(spec: ModelSpec, model: PreTrainedModel, lora: LoraSettings) -> ModelSpec:
@@ -84,6 +87,8 @@ def with_trained_vision(spec: ModelSpec, model: PreTrainedModel, lora: LoraSetti
         blocks = tower_blocks(model, processor)
         layers = [name for name, module in model.named_modules() if is_linear(module)]
         layers = [name for name in layers if within(name, blocks)]
+        if not layers:
+            raise UserError("--adapt_tower: this model's tower has no blocks of linear layers.")
         if lost := lost_by_peft(model, layers):
             raise UserError(f"--adapt_tower: PEFT fails to load an adapter on {lost[0]}.")
         shape = replace(next(iter(adapters.values())), experts=1)
