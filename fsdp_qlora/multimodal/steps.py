@@ -23,6 +23,7 @@ from .masking import Masked, Masker, Piece
 from .modalities import Modality, usable_as
 from .model import as_tensors, collate
 from .shards import Samples
+from ..ranks.inside import exit_with_parent
 from ..ranks.stopping import STOP_SIGNALS
 from ..seeds import derive_seed
 from ..tokens.corpus import Mixture
@@ -90,7 +91,8 @@ def count_tokens(passes: list[dict[str, Any]], names: list[str]) -> tuple[dict[s
     return dict(zip(names, totals[:-1].tolist(), strict=True)), int(totals.sum())
 
 # %% ../../nbs/21_multimodal/05_steps.ipynb #67542e1e
-def _ignore_stop_signals(worker: int) -> None:
+def _start_worker(worker: int) -> None:
+    exit_with_parent()  # Else it would wait for ever to hand a killed rank its last step.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
 
@@ -124,7 +126,7 @@ class Feed:
             sampler=range(index, self.stop),
             num_workers=self.workers,
             multiprocessing_context="fork" if self.workers else None,
-            worker_init_fn=_ignore_stop_signals,
+            worker_init_fn=_start_worker,
             collate_fn=lambda passes: passes,
         )
         return iter(loader)

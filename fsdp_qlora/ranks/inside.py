@@ -205,10 +205,15 @@ _LAUNCHER_PREFIXES = (
 )
 
 
-def _exit_with_caller() -> None:
-    if caller := multiprocessing.parent_process():
-        caller.join()
-        os._exit(1)
+def exit_with_parent() -> None:
+    "Have this process end when the one that started it does."
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _adopt_environment(environment: dict[str, str]) -> None:
@@ -228,7 +233,7 @@ def run_rank(
     "The entry point of each rank that we start. It heeds the same signals as its caller."
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL if number in heeded else signal.SIG_IGN)
-    threading.Thread(target=_exit_with_caller, daemon=True).start()
+    exit_with_parent()
     _send_output_to(output, is_terminal)
     _adopt_environment(environment)
     rank = os.environ["RANK"]
