@@ -6,6 +6,7 @@
 __all__ = []
 
 # %% ../nbs/00_basics/06_collectives.ipynb #182c24a9
+import logging
 import pickle
 import re
 import traceback
@@ -81,6 +82,14 @@ def on_all_ranks(action: Callable[[], Result], first_only: bool = False) -> list
 def local(tensor: Tensor) -> Tensor:
     "The piece of `tensor` that this rank holds."
     return tensor.to_local() if isinstance(tensor, DTensor) else tensor
+
+
+def _is_useful(record: logging.LogRecord) -> bool:
+    "Not torch's warning that gathering on two axes may change sums: a gather adds nothing up."
+    return "sequential all_gather" not in record.getMessage()
+
+
+logging.getLogger("torch.distributed.tensor._redistribute").addFilter(_is_useful)
 
 
 @torch.no_grad()
