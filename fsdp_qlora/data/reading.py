@@ -142,7 +142,8 @@ def _check_meaning(fields: Row, form: Form, unread: list[str], of_turns: Collect
         if kind := meaning(name, MEDIA):
             why = "which cannot be trained on"
             if kind == "pictures" and name in given:
-                why = "but the model reads text alone, or --image_column names another field"
+                why = "which are not read. Unless the model reads text alone, "
+                why += f"pass --image_column {name}"
             raise UserError(f"it has {kind}, in {name}, {why}. {anyway}")
     for name in given:
         if name in ("label", "kto_tag", "weight") and tidy(fields[name]) in ("false", "0", "0.0"):

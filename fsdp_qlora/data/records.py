@@ -34,6 +34,11 @@ class Chat:
     dialogue: Dialogue
     plain: Text | None = None
 
+    @property
+    def pictures(self) -> list[Any]:
+        "Those of all its messages. Plain text cannot show them."
+        return [each for message in self.dialogue.messages for each in message.get("pictures", ())]
+
 
 @dataclass(frozen=True)
 class Document:

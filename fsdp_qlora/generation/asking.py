@@ -34,8 +34,9 @@ from fsdp_qlora.generation.prompts import Prompter
 from fsdp_qlora.generation.questions import Asked, read_questions, trained_contents
 from fsdp_qlora.generation.serving import Answer, Listener, Service, served
 from fsdp_qlora.objectives.readers import READERS
-from fsdp_qlora.pictures.albums import TAG
+from fsdp_qlora.pictures.albums import column_like_pictures
 from fsdp_qlora.pictures.sight import Sight
+from fsdp_qlora.pictures.tokens import pictures_in
 from fsdp_qlora.ranks.layout import describe_layout
 from fsdp_qlora.results.inherited_flags import data_flags, model_flags
 from fsdp_qlora.results.reading import Result, open_result
@@ -57,6 +58,17 @@ def _settings_for(result: Result, given: dict[str, Any], held_out: bool) -> Sett
     else:
         given = {"eval_metrics": (), "eval_turns": "auto"} | given
     return shared_settings(data_flags(result, model_flags(result, given), sources=held_out))
+
+
+def _warn_of_unread_pictures(asked: list[Asked]) -> None:
+    for each in asked:
+        column = column_like_pictures(each.columns)
+        if column and not pictures_in(each.question.prompt):
+            warn(
+                f"{each.place} seems to have pictures in {column}, which are not shown to the "
+                f"model. Unless it reads text alone, pass --image_column {column}."
+            )
+            return
 
 
 def _read_tools(value: str | None) -> list[dict[str, Any]] | None:
@@ -135,6 +147,7 @@ class Asker:
         if not asked:
             raise UserError("--dataset has no rows to answer.")
         self._warn_of_training_rows(asked)
+        _warn_of_unread_pictures(asked)
         return make_exam(asked, self.spec, self.settings, list(sources))
 
     def prompts(self, prompts: list[Any], pictures: Sequence[Any] = ()) -> Exam:
@@ -208,8 +221,6 @@ class Asker:
                 if turn is AFRESH:
                     history.clear()
                     continue
-                if pictures and history:  # They were shown in the first turn.
-                    turn = turn.replace(TAG, "")
                 question = self.prompter.of_text([*history, turn], self.options.system, pictures)
                 if len(question.prompt) >= blank.longest and sys.stdin.isatty():
                     warn(f"the chat is too long for this model. {AFRESH} starts afresh.")

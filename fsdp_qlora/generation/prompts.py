@@ -80,7 +80,8 @@ class Prompter:
                 known = False
             if not known:
                 record = thinking(self.encoder, record)
-            if record.plain and self.layout not in (None, "{prompt}", record.plain.layout):
+            plain = None if record.pictures else record.plain
+            if plain and self.layout not in (None, "{prompt}", plain.layout):
                 record = _reformatted(record.dialogue, str(self.layout))  # Not the run's form.
         return _cut(self._encode(record), known)
 
@@ -104,6 +105,8 @@ class Prompter:
             return text
         form = asked_forms(self.settings)[0]
         *slots, answer = form.needs
+        if not slots:  # All of the run's prompts were the same.
+            return text
         fields = {}
         with suppress(ValueError, UserError, RecursionError):
             fields = tidy_fields(json.loads(text))
@@ -119,13 +122,16 @@ class Prompter:
         assert isinstance(record, Chat)
         return record.dialogue.messages[0]["content"]
 
-    def _conversation(self, texts: list[str], system: str) -> Chat:
+    def _conversation(self, texts: list[str], system: str, has_pictures: bool = False) -> Chat:
         turns = []
         for number, text in enumerate(texts):
             if number % 2:
                 turns.append({"role": "assistant", "content": text})
-            else:
-                turns.append({"role": "user", "content": self._filled_in(text)})
+                continue
+            content = self._filled_in(text)
+            if number and has_pictures:  # They were shown in the first turn.
+                content = content.replace(TAG, "")
+            turns.append({"role": "user", "content": content})
         return Chat(to_dialogue(turns, system=system))
 
     def of_text(
@@ -135,9 +141,10 @@ class Prompter:
         check_text("".join(texts))
         if pictures:
             _, album = take_album({"images": list(pictures)}, "", self.settings)
-            return self.of_record(album.into(self._conversation(texts, system or "")), known=False)
-        if self.encoder.processor and TAG in texts[-1]:
-            warn(f"the prompt has {TAG} in it, and no --image.")
+            chat = self._conversation(texts, system or "", has_pictures=True)
+            return self.of_record(album.into(chat), known=False)
+        if self.encoder.processor and TAG in texts[-1] + (self.settings.prompt_template or ""):
+            warn(f"the prompt or its template has {TAG} in it, and there is no --image.")
         if self.layout is None:
             return self.of_record(self._conversation(texts, system or ""), known=False)
         prompt = self.layout.replace("{prompt}", self._filled_in(texts[-1]))

@@ -28,6 +28,7 @@ import torch
 from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.data.records import Chat, Record, Row
 from fsdp_qlora.data.rows import is_missing, tidy_fields
+from fsdp_qlora.data.spellings import PICTURE
 from fsdp_qlora.errors import Halted, UserError
 from fsdp_qlora.generation.answers import longest_sequence
 from fsdp_qlora.generation.batching import Draft
@@ -37,6 +38,7 @@ from fsdp_qlora.generation.questions import Asked, read_questions
 from fsdp_qlora.generation.scoring import Metric, load_metrics
 from fsdp_qlora.objectives.parts import PromptPart, prompt_of
 from fsdp_qlora.objectives.readers import before_last_answer
+from fsdp_qlora.pictures.albums import TAG
 from fsdp_qlora.settings.sections import Settings
 from fsdp_qlora.tokens.corpus import Part
 from fsdp_qlora.tokens.habits import in_parts
@@ -50,8 +52,10 @@ def _given(row: Row, record: Record) -> Row:
     prompt = columns.pop("prompt", None)
     if isinstance(record, Chat) and not isinstance(prompt, list):
         messages = before_last_answer(record.dialogue).messages
-        messages = [in_parts(each) if "pictures" in each else each for each in messages]
-        prompt = messages[-1]["content"] if record.plain else messages
+        if record.plain:
+            prompt = messages[-1]["content"].replace(PICTURE, TAG)
+        else:
+            prompt = [in_parts(each) if "pictures" in each else each for each in messages]
     return columns | {"prompts": prompt}
 
 

@@ -33,11 +33,13 @@ def _mismatched(part: Part, index: int, context: int) -> Tokens:
 
 
 def _with_prompt_learned(pair: Example) -> Example:
-    "ORPO's pair, whose chosen sequence is all targets."
+    "ORPO's pair, whose chosen sequence is all targets, but for its pictures."
     chosen, rejected = pair.sequences
-    in_answer = [label != IGNORE for label in chosen.labels[1:]]
+    labels = [token if token >= 0 else IGNORE for token in chosen.input_ids]
+    whole = Tokens(chosen.input_ids, labels)
+    places = [place for place in range(1, len(labels)) if labels[place] != IGNORE]
+    in_answer = [chosen.labels[place] != IGNORE for place in places]
     in_answer += [True] * count_targets(rejected.labels)
-    whole = Tokens(chosen.input_ids, chosen.input_ids)
     return Example([whole, rejected], by_target={"answer": np.array(in_answer)})
 
 

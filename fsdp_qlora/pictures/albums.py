@@ -111,7 +111,7 @@ class Album:
         if len(waiting) != empty and not repeats_parts:
             raise UserError(
                 f"its placeholders for pictures number {empty or len(parts)}, "
-                f"and its column of pictures has {len(waiting)}."
+                f"and the pictures given with it {len(waiting)}."
             )
         if not parts:
             return record
@@ -126,7 +126,7 @@ class Album:
                 origins = [self._origin(part, waiting) for part in message["pictures"]]
                 message = message | {"pictures": origins}
             filled.append(message)
-        return Chat(replace(record.dialogue, messages=filled))
+        return replace(record, dialogue=replace(record.dialogue, messages=filled))
 
 # %% ../../nbs/11_pictures/02_albums.ipynb #28f1ef8f
 _COLUMNS = ("image", "images", "image_path", "image_paths")
@@ -146,6 +146,11 @@ def _looks_like_pictures(cell: Any) -> bool:
     if isinstance(first, dict):
         return bool(first.keys() & {"bytes", "path"})
     return isinstance(first, str) and bool(re.search(rf"{_SUFFIX}$", first[-6:].lower()))
+
+
+def column_like_pictures(columns: dict[str, Any]) -> str | None:
+    "The first of `columns` that seems to hold pictures."
+    return next((name for name, cell in columns.items() if _looks_like_pictures(cell)), None)
 
 
 def _columns_for(file: Path, settings: DataSettings) -> set[str]:
@@ -177,5 +182,5 @@ def take_album(row: Any, place: str, settings: DataSettings) -> tuple[Any, Album
     for name, what in _NOT_READ.items():
         if full and rest.get(name) and (name != "objects" or "<bbox>" in str(rest)):
             raise UserError(f"its {name} would give {what}, which cannot be done.")
-    album.unread = next((name for name in [*full, *rest] if _looks_like_pictures(row[name])), None)
+    album.unread = column_like_pictures({name: row[name] for name in [*full, *rest]})
     return rest, album

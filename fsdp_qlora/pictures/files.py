@@ -60,8 +60,8 @@ def _read(path: str) -> bytes:
     try:
         if not Path(path).is_file():
             raise UserError(
-                f"there is no picture {path[:200]}. A path starts at --image_folder, or at the "
-                "data file. To train on the text alone, pass --image_column none."
+                f"there is no picture {path[:200]}. A path in a data file starts at "
+                "--image_folder, or else beside that file. --image_column none reads only the text."
             )
         with open(path, "rb") as file:
             return file.read(MOST_BYTES + 1)

@@ -255,7 +255,7 @@ class Encoder:
             laid_out = self._in_pieces(record.dialogue)
         elif self.tokenizer.chat_template:
             laid_out = self._templated(record.dialogue)
-        elif record.plain is not None:
+        elif record.plain is not None and not record.pictures:
             laid_out = self._plain(record.plain)
         else:
             raise UserError(
@@ -265,7 +265,7 @@ class Encoder:
         if _has_empty_prompt(record.dialogue):
             laid_out.notes.append("have an empty prompt")
         messages = record.dialogue.messages
-        if origins := [each for message in messages for each in message.get("pictures", ())]:
+        if origins := record.pictures:
             placeholder = self.bounded.placeholder
             pictures = [PictureToken.of(origin.picture, self.bounded) for origin in origins]
             return _with_pictures(laid_out, pictures, placeholder)

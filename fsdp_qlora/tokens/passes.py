@@ -234,5 +234,6 @@ def collate(records: Sequence[Example | Tokens], columns: Iterable[str] = ()) ->
         "grouping": _grouping(examples, supervised, columns),
     }
     if pictures := pictures_in(input_ids):
+        assert (following[supervised] >= 0).all(), "A picture cannot be a target."
         inputs["pictures"] = pictures
     return inputs
