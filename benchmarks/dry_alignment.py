@@ -25,6 +25,7 @@ from toy_objectives import longest_rows
 
 from fsdp_qlora import plan
 from fsdp_qlora.building import assembly
+from fsdp_qlora.building.model_spec import ModelSpec
 from fsdp_qlora.building.weight_sources import with_placeholder_weights
 from fsdp_qlora.collectives import local
 from fsdp_qlora.commands.arguments import read_settings
@@ -69,6 +70,7 @@ def peak_of(objective: str, rank: int) -> int:
             ),
             patch.object(language_job, "with_choice", lambda job: job),
             patch.object(assembly, "fill", return_value={}),
+            patch.object(ModelSpec, "start_digest", return_value="no weights"),
             patch.object(Decoder, "decode", decode_ends),
         ]:
             stack.enter_context(patched)
